@@ -1,0 +1,136 @@
+import type { z } from 'zod';
+import type { Input } from './input.js';
+import type { Limits } from './limits.js';
+import type { Kind, RecordOf, RecordRef, SourceRecord } from './records.js';
+
+export type Json = string | number | boolean | null | Json[] | { [key: string]: Json | undefined };
+
+/** Some of a source's stored records. */
+export interface Selection<K extends Kind = Kind> {
+  kind: K;
+  scope?: string;
+  /** The parts of one whole: a ticket's comments, a channel's messages. */
+  partOf?: RecordRef;
+  /** Bounds on the time that records are filed under (`filedAt`); `from` is inclusive, `to` is not. */
+  from?: string;
+  to?: string;
+}
+
+export interface Skipped {
+  /** The file or record. */
+  item: string;
+  /** The cause and, where there is one, the remedy. */
+  reason: string;
+  /** Left out on purpose (a private call), so it does not fail `--strict`. */
+  byRule?: boolean;
+  /** How many records it stands for. Default 1; 0 for a file that is no record. */
+  count?: number;
+}
+
+/** What a connector has read. All of a batch is committed in one transaction; about 1,000 records is a good size. */
+export interface Batch {
+  records?: SourceRecord[];
+  /** Originals by SHA-256, for `document` records. */
+  blobs?: { digest: string; bytes: Uint8Array }[];
+  /** Records that the source says are gone or may no longer be kept. They are removed when the pull ends. */
+  deleted?: (RecordRef & { version?: string | null })[];
+  /** Records met in a listing that `complete` will close. `records` do not count unless they are named here too. */
+  present?: RecordRef[];
+  /** Listings read to their end without an error: what this pull has not named as `present` in them is deleted. */
+  complete?: Selection[];
+  /** The cursors that this batch and the earlier ones justify. `null` drops one. */
+  cursors?: Record<string, Json>;
+  skipped?: Skipped[];
+  /** Parts of the source that failed (a file, a channel, an object type). The rest goes on; the run exits with 1. */
+  failed?: { item: string; reason: string }[];
+}
+
+export interface KeyValues<T> {
+  get(key: string): Promise<T | undefined>;
+  set(key: string, value: T): Promise<void>;
+}
+
+export interface SourceContext<Config> {
+  config: Config;
+  limits: Limits;
+  /** The configured time zone, for a source whose times carry none. */
+  timezone: string;
+  /** Aborted when the run is asked to stop. */
+  signal: AbortSignal;
+  /** What earlier batches saved. Empty under `--full`. */
+  cursor(key: string): Promise<Json | undefined>;
+  /** This source's live records, read-only. */
+  stored: {
+    get<K extends Kind>(kind: K, ids: readonly string[]): Promise<Map<string, RecordOf<K>>>;
+    list<K extends Kind>(selection: Selection<K>): AsyncIterable<RecordOf<K>>;
+  };
+  /** Costly results, keyed by content and by what made them. Saved at once, and kept under `--full`. */
+  cache: KeyValues<Json>;
+  /** Says something to the user that is neither a skip nor a failure. */
+  warn(message: string): void;
+}
+
+export interface ExportContext<Config> extends SourceContext<Config> {
+  input: Input;
+  /** The export holds everything of the object types and channels in it, so yield `present` and `complete`. */
+  prune: boolean;
+}
+
+export interface ApiContext<Config> extends SourceContext<Config> {
+  env: Readonly<Record<string, string | undefined>>;
+  /** The start of the run. Connectors read no other clock, so tests can move it. */
+  now: Date;
+  /** Look now for what cursors cannot see: deletions, late replies, old edits. */
+  sweep: boolean;
+  /** The first backfill need reach no further back than this instant. */
+  since: string | undefined;
+  requests: RequestPolicy;
+  /** For credentials that the service issues, such as a rotated refresh token. Durable at once; never shown. */
+  secrets: KeyValues<string>;
+}
+
+export interface RequestPolicy {
+  /** For one whole attempt, body included. */
+  timeoutSeconds: number;
+  /** Further attempts after a passing fault. */
+  retries: number;
+  /** The first pause; each later one doubles. */
+  backoffSeconds: number;
+  /** A longer `Retry-After` than this ends the pull, which keeps its progress. */
+  maxWaitSeconds: number;
+}
+
+/** One line of `greppable check`. */
+export interface Finding {
+  ok: boolean;
+  /** What was tried, such as `read Case`. */
+  subject: string;
+  /** What was seen and, when it is not ok, what to fix. */
+  detail: string;
+}
+
+/** One source. It turns files or an API into records, and saves nothing itself. */
+export interface Connector<Config = unknown> {
+  name: string;
+  /** Its own keys under `sources.<name>`, as a strict object. Keys that all sources share are taken out first. */
+  config: z.ZodType<Config>;
+  /** Its input is a folder that people keep (`path`), not an export: each listing of it is complete. */
+  readsFolder?: boolean;
+  /** Raise it when the same export would give other records, so that an unchanged export is read again. */
+  revision?: number;
+  credentials?: {
+    /** Environment variables whose values must never be shown. */
+    secrets: readonly string[];
+    present(env: Readonly<Record<string, string | undefined>>, config: Config): boolean;
+    /** What to set, as it follows the word "set". */
+    hint: string;
+  };
+  readExport?(context: ExportContext<Config>): AsyncIterable<Batch>;
+  /** Throwing fails the source; what it yielded before stays. */
+  pull?(context: ApiContext<Config>): AsyncIterable<Batch>;
+  check?(context: ApiContext<Config>): Promise<Finding[]>;
+}
+
+export function defineConnector<Config>(connector: Connector<Config>): Connector<Config> {
+  return connector;
+}

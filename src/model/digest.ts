@@ -1,0 +1,10 @@
+import { hash } from 'node:crypto';
+
+export function sha256(content: string | Uint8Array): string {
+  return hash('sha256', content, 'hex');
+}
+
+/** Tells two names apart in a path. */
+export function shortHash(text: string): string {
+  return sha256(text).slice(0, 8);
+}

@@ -1,0 +1,19 @@
+/** A fault that the user can mend. Its message names the cause and the remedy, and is shown without a stack. */
+export class GreppableError extends Error {
+  override name = 'GreppableError';
+}
+
+/** Wrong usage or config: exit status 2. */
+export class UsageError extends GreppableError {
+  override name = 'UsageError';
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` of a system or library error, such as `ENOENT`. */
+export function codeOf(error: unknown): string | undefined {
+  const code: unknown = error instanceof Object && 'code' in error ? error.code : undefined;
+  return typeof code === 'string' ? code : undefined;
+}

@@ -1,0 +1,37 @@
+import type { Kind, RecordRef, SourceRecord } from './records.js';
+
+/** Other sources name CRM records by id alone (a call names its account), so these keys carry no source. */
+const CRM_KINDS: ReadonlySet<Kind> = new Set(['account', 'lead', 'contact', 'opportunity']);
+
+export function keyOf(source: string, { kind, id }: RecordRef): string {
+  return CRM_KINDS.has(kind) ? `${kind}:${id}` : `${kind}:${source}:${id}`;
+}
+
+export function parseKey(key: string): RecordRef & { source: string | null } {
+  const afterKind = key.indexOf(':');
+  const kind = key.slice(0, afterKind) as Kind;
+  if (CRM_KINDS.has(kind)) return { kind, source: null, id: key.slice(afterKind + 1) };
+  const afterSource = key.indexOf(':', afterKind + 1);
+  return { kind, source: key.slice(afterKind + 1, afterSource), id: key.slice(afterSource + 1) };
+}
+
+/** The whole thing that a record is a part of, and whose customer it follows. */
+export function wholeOf(record: SourceRecord): RecordRef | null {
+  switch (record.kind) {
+    case 'comment':
+      return record.ticketId ? { kind: 'ticket', id: record.ticketId } : null;
+    case 'transcript':
+      return { kind: 'call', id: record.id };
+    case 'message':
+      return { kind: 'channel', id: record.channelId };
+    default:
+      return null;
+  }
+}
+
+/** The time a record is filed under, or '' when it has none. */
+export function filedAt(record: SourceRecord): string {
+  if (record.kind === 'message') return record.threadAt ?? record.sentAt;
+  if (record.kind === 'call') return record.startedAt ?? record.scheduledAt ?? record.day ?? '';
+  return ('createdAt' in record && record.createdAt) || '';
+}

@@ -1,0 +1,199 @@
+import type { Json } from './connector.js';
+import type { FieldMapping } from './mapping.js';
+import type { Audience, Fields, Stored } from './records.js';
+
+export interface Customer {
+  id: string;
+  /** `cust_<id>`, safe as one path segment. */
+  folder: string;
+  name: string | null;
+  /** Known only as a lead: it may have a sales folder, never a customer-facing one. */
+  lead: boolean;
+}
+
+/** How a thing found its customer, or why it found none. */
+export interface Placement {
+  /** `null` sends it to `unassigned/`. */
+  customer: Customer | null;
+  /** Why it is unassigned, naming any candidates. Empty when it has a customer. */
+  reason: string;
+  /** Internal whenever there is no customer. */
+  audience: Audience;
+}
+
+/** What a part may show of the records that it names by id. */
+export interface Names {
+  /** A person of that source, else a contact or lead. */
+  person(source: string, id: string): { name: string | null; email: string | null } | undefined;
+  channel(source: string, id: string): string | undefined;
+  /** An account's, opportunity's or related object's name, or a ticket's number. */
+  record(source: string, kind: 'account' | 'opportunity' | 'object' | 'ticket', id: string): string | undefined;
+}
+
+/** Everything about one customer that is not a ticket, call, message, document or research note. */
+export interface CustomerPart {
+  type: 'customer';
+  customer: Customer;
+  /** Its accounts, the one that gives the folder first. Empty when the CRM has not been synced. */
+  accounts: Stored<'account'>[];
+  /** Parents and children of those accounts, whichever customer they belong to. */
+  family: { relation: 'parent' | 'child'; id: string; name: string | null }[];
+  /** Its leads, converted ones too. */
+  leads: Stored<'lead'>[];
+  contacts: Stored<'contact'>[];
+  opportunities: Stored<'opportunity'>[];
+  objects: Stored<'object'>[];
+  activities: Stored<'activity'>[];
+  latestCall: Stored<'call'> | null;
+  /** What the latest call's CRM context says of the account, for a customer with no `accounts`. */
+  mentioned: { website: string | null; fields: Fields } | null;
+  domains: string[];
+  /** Other ids that resolve to this customer: merged accounts, converted leads, a domain it was known by. */
+  aliases: string[];
+  /** False for a lead with no call, activity, channel, document or note: such a lead gets no folder. */
+  active: boolean;
+  playbooks: Stored<'note'>[];
+  names: Names;
+}
+
+/** One month's CRM records of one source that have no customer. */
+export interface LoosePart {
+  type: 'loose';
+  source: string;
+  /** `YYYY-MM` of their creation in UTC, or `undated`. */
+  month: string;
+  records: { record: Stored<'account' | 'lead' | 'contact' | 'opportunity' | 'object' | 'activity'>; reason: string }[];
+  names: Names;
+}
+
+export interface TicketPart extends Placement {
+  type: 'ticket';
+  /** Only its id is known when comments arrived without it. */
+  ticket: Stored<'ticket'>;
+  /** Its number, made unique in its folder. Not yet safe as a path. */
+  name: string;
+  /** Oldest first. `audience` is final: the ticket's audience and an email's addresses are already weighed. */
+  comments: (Stored<'comment'> & { audience: Audience })[];
+  names: Names;
+}
+
+export interface CallPart extends Placement {
+  type: 'call';
+  /** Only its id is known when a transcript arrived without it. */
+  call: Stored<'call'>;
+  transcript: Stored<'transcript'> | null;
+  /** Its id, made unique without regard to case. Not yet safe as a path. */
+  name: string;
+  /** The customer's newest call. */
+  latest: boolean;
+  names: Names;
+}
+
+export interface ChatChannel {
+  channel: Stored<'channel'>;
+  audience: Audience;
+}
+
+export interface Thread extends ChatChannel {
+  /** When its root was sent, which decides its day and month. */
+  at: string;
+  /** Oldest first; the root may be missing from a partial export. A message without replies is a thread of one. */
+  messages: Stored<'message'>[];
+}
+
+/** Messages of all of a customer's channels, or of one unassigned channel. Each message is in exactly one part. */
+export interface ChatPart {
+  type: 'chat';
+  customer: Customer | null;
+  /** For an unassigned channel: its source, its name made unique (not yet safe as a path), and why. */
+  unassigned: { source: string; name: string; reason: string } | null;
+  /** `null` for the newest 1,000 messages, else the `YYYY-MM` of earlier ones in the configured time zone. */
+  month: string | null;
+  /** Whether there are messages beyond the newest 1,000. */
+  hasEarlier: boolean;
+  channels: ChatChannel[];
+  /** Oldest first. */
+  threads: Thread[];
+  names: Names;
+}
+
+/** What a model made of a document, by file name below `analysis/<document>/`. */
+export interface ModelAnalysis {
+  model: string;
+  files: Record<string, string>;
+}
+
+export interface DocumentPart extends Placement {
+  type: 'document';
+  document: Stored<'document'>;
+  /** Its path without `.pdf`, made unique without regard to case. Not yet safe as a path. */
+  name: string;
+  modelAnalysis: ModelAnalysis | null;
+}
+
+/** A research note. Playbooks come with each customer, and with the root. */
+export interface NotePart extends Placement {
+  type: 'note';
+  note: Stored<'note'>;
+  /** Its name, made unique in its folder. Not yet safe as a path. */
+  name: string;
+}
+
+/** The files that describe the whole tree. */
+export interface RootPart {
+  type: 'root';
+  /** The sources that have records, by name, with the time of the newest one. */
+  sources: { name: string; newest: string | null }[];
+  playbooks: Stored<'note'>[];
+}
+
+/** The bounded unit of rendering. A change renders again only the parts that it touched. */
+export type Part = CustomerPart | LoosePart | TicketPart | CallPart | ChatPart | DocumentPart | NotePart | RootPart;
+
+/** The config as far as it shows in the tree. When it changes, every part is rendered again. */
+export interface RenderSettings {
+  timezone: string;
+  /** The layouts in use, so that one points only at files that exist. */
+  layouts: string[];
+  fields: FieldMapping;
+  /** Names to look for in calls, beside those that the source's trackers heard. */
+  competitors: string[];
+  /** Whether originals are copied to `documents/uploaded/`, already lie there as the input, or are left out. */
+  originals: 'copied' | 'in-place' | 'omitted';
+}
+
+/** An SQLite file, which is compared by its rows. */
+export interface Database {
+  tables: { name: string; definition: string; rows: (string | number | null)[][] }[];
+}
+
+/** Text, an original by its digest, or a database. */
+export type Content = string | { blob: string } | Database;
+
+export interface TreeFile {
+  /** From `treePath`. */
+  path: string;
+  content: Content;
+  /** Once someone alters it, it is theirs and stays. Files under `analysis/` always are. */
+  editable?: boolean;
+}
+
+/** One part's share of a file that many parts write, such as an index. At most one for each part and path. */
+export interface Piece {
+  path: string;
+  piece: Json;
+}
+
+/** Records in, files out: no I/O, no clock, no locale. */
+export interface Layout {
+  name: string;
+  /** Raise it when the same part would give other bytes. */
+  version: number;
+  render(part: Part, settings: RenderSettings): (TreeFile | Piece)[];
+  /** Joins the pieces that this layout gave for one path, which come in a fixed order. `null` writes no file. */
+  assemble?(path: string, pieces: Json[], settings: RenderSettings): Content | null;
+}
+
+export function defineLayout(layout: Layout): Layout {
+  return layout;
+}

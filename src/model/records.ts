@@ -1,0 +1,331 @@
+import { z } from 'zod';
+
+/*
+ * In every record a property that is left out means "the source did not say": the stored value stays.
+ * `null` means "the source says it is empty". `fields` merges key by key in the same way.
+ */
+
+/** UTC, exactly as `Date.prototype.toISOString` writes it, so that text order is time order. */
+export const Instant = z.string().regex(/^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/, 'expected a UTC time');
+const Day = z.string().regex(/^\d{4}-\d\d-\d\d$/, 'expected YYYY-MM-DD');
+const Id = z.string().min(1).max(1024);
+const text = z.string().nullish();
+const flag = z.boolean().nullish();
+const Emails = z.array(z.string()).nullish();
+
+/** Every value without a property of its own, as text. Read it with `fieldValue`, which ignores spelling. */
+const Fields = z.record(z.string(), z.string().nullable());
+export type Fields = z.infer<typeof Fields>;
+
+export const Audience = z.enum(['internal', 'customer']);
+export type Audience = z.infer<typeof Audience>;
+
+export const Kind = z.enum([
+  'account',
+  'lead',
+  'contact',
+  'opportunity',
+  'object',
+  'activity',
+  'ticket',
+  'comment',
+  'call',
+  'transcript',
+  'channel',
+  'message',
+  'document',
+  'note',
+  'person',
+]);
+export type Kind = z.infer<typeof Kind>;
+
+/** Another record of the same source. */
+export const RecordRef = z.object({ kind: Kind, id: Id });
+export type RecordRef = z.infer<typeof RecordRef>;
+
+const base = {
+  id: Id,
+  /** When the source last changed it. The newer version wins; without one, the later import does. */
+  version: Instant.nullish(),
+  /** The listing it belongs to (an object type, a repository), which bounds what a complete listing may delete. */
+  scope: z.string().optional(),
+  url: text,
+};
+const crm = { ...base, ownerId: text, createdAt: Instant.nullish(), fields: Fields.optional() };
+
+export const Account = z.object({
+  kind: z.literal('account'),
+  ...crm,
+  name: text,
+  website: text,
+  parentId: text,
+  /** Set on the loser of a merge, which stays as an alias. */
+  mergedInto: text,
+});
+
+export const Lead = z.object({
+  kind: z.literal('lead'),
+  ...crm,
+  name: text,
+  company: text,
+  email: text,
+  title: text,
+  phone: text,
+  website: text,
+  /** The account it was converted to. */
+  accountId: text,
+  /** The lead it was merged into. */
+  mergedInto: text,
+});
+
+export const Contact = z.object({
+  kind: z.literal('contact'),
+  ...crm,
+  accountId: text,
+  name: text,
+  email: text,
+  title: text,
+  phone: text,
+  emailOptOut: flag,
+  callOptOut: flag,
+  faxOptOut: flag,
+});
+
+export const Opportunity = z.object({
+  kind: z.literal('opportunity'),
+  ...crm,
+  accountId: text,
+  name: text,
+  stage: text,
+  closed: flag,
+  won: flag,
+  amount: z.number().nullish(),
+  currency: text,
+  closeDate: Day.nullish(),
+  nextStep: text,
+  description: text,
+});
+
+/** A contract, order, asset or any further object that the config names. */
+export const CrmObject = z.object({
+  kind: z.literal('object'),
+  ...crm,
+  /** The source's name for the object, such as `Contract` or `Subscription__c`. */
+  type: z.string().min(1),
+  name: text,
+  accountId: text,
+  /** What it hangs from when it names no account. */
+  about: RecordRef.nullish(),
+});
+
+/** A task, event, note or email that is not part of a ticket. Always internal. */
+export const Activity = z.object({
+  kind: z.literal('activity'),
+  ...crm,
+  type: z.enum(['task', 'event', 'note', 'email', 'chat']),
+  accountId: text,
+  about: RecordRef.nullish(),
+  /** The contact or lead it is with. */
+  who: RecordRef.nullish(),
+  subject: text,
+  body: text,
+  status: text,
+  /** When it happens or is due: an instant, or a day. */
+  due: z.union([Instant, Day]).nullish(),
+});
+
+export const TicketStatus = z.enum(['open', 'pending', 'resolved']);
+
+export const Ticket = z.object({
+  kind: z.literal('ticket'),
+  ...crm,
+  /** Names the file: a case number, or `<repo>-<number>`. The id stands in where there is none. */
+  number: text,
+  accountId: text,
+  contactId: text,
+  /** A `person` who opened it, whose email is used when `requesterEmail` is empty. */
+  requesterId: text,
+  requesterName: text,
+  requesterEmail: text,
+  subject: text,
+  description: text,
+  status: TicketStatus.nullish(),
+  sourceStatus: text,
+  priority: text,
+  closedAt: Instant.nullish(),
+  labels: z.array(z.string()).nullish(),
+  /** `owner/name` of the repository, for `links.repos`. */
+  project: text,
+  /** Internal unless it says otherwise; a `links` entry can overrule it. */
+  audience: Audience.optional(),
+});
+
+/** One entry of a ticket's history. */
+export const Comment = z.object({
+  kind: z.literal('comment'),
+  ...base,
+  /** Only a partial export leaves it out. */
+  ticketId: Id.optional(),
+  type: z.enum(['comment', 'email', 'chat']),
+  createdAt: Instant.nullish(),
+  authorId: text,
+  authorName: text,
+  subject: text,
+  body: text,
+  /** A chat's lines, where the source tells the speakers apart. `at` is missing where it gives no time. */
+  turns: z.array(z.object({ speaker: z.string(), text: z.string(), at: Instant.optional() })).nullish(),
+  /** Whether the customer was shown it. For an email `false` means a draft, and the addresses decide the rest. */
+  published: flag,
+  from: text,
+  to: Emails,
+  cc: Emails,
+  incoming: flag,
+});
+
+/** A CRM record as a call's context describes it. */
+const CrmMention = z.object({ id: Id, name: text, website: text, fields: Fields.optional() });
+
+export const Party = z.object({
+  name: text,
+  email: text,
+  title: text,
+  company: text,
+  affiliation: z.enum(['Internal', 'External', 'Unknown']),
+  speakerId: text,
+  /** The CRM contact or lead. */
+  crm: RecordRef.nullish(),
+});
+export type Party = z.infer<typeof Party>;
+
+export const Call = z.object({
+  kind: z.literal('call'),
+  ...base,
+  title: text,
+  startedAt: Instant.nullish(),
+  scheduledAt: Instant.nullish(),
+  /** For a source that gives a date but no time or zone. */
+  day: Day.nullish(),
+  durationSeconds: z.number().nullish(),
+  system: text,
+  parties: z.array(Party).nullish(),
+  accounts: z.array(CrmMention).nullish(),
+  opportunities: z.array(CrmMention).nullish(),
+  /** The other side's name as a transcript download gives it. */
+  company: text,
+  /** Competitor names that the source's own trackers heard. */
+  competitors: z.array(z.string()).nullish(),
+});
+
+/** Its id is its call's id. */
+export const Transcript = z.object({
+  kind: z.literal('transcript'),
+  ...base,
+  turns: z.array(
+    z.object({
+      speakerId: text,
+      /** For sources that name the speaker instead of joining on an id. */
+      speakerName: text,
+      topic: text,
+      sentences: z.array(z.object({ startMs: z.number().nullable(), text: z.string() })),
+    }),
+  ),
+});
+
+export const Channel = z.object({
+  kind: z.literal('channel'),
+  ...base,
+  name: text,
+  topic: text,
+  purpose: text,
+  private: flag,
+  archived: flag,
+});
+
+/** Mentions stay ids until rendering, so that a name that changes or arrives later shows everywhere. */
+export const TextSpan = z.union([
+  z.string(),
+  z.object({ mention: z.enum(['person', 'channel']), id: Id, fallback: z.string().optional() }),
+]);
+export type TextSpan = z.infer<typeof TextSpan>;
+
+export const Message = z.object({
+  kind: z.literal('message'),
+  ...base,
+  channelId: Id,
+  sentAt: Instant,
+  /** The root's id, on a reply. */
+  threadId: text,
+  /** When the root was sent, on a reply. A thread is filed under that time. */
+  threadAt: Instant.nullish(),
+  authorId: text,
+  /** Used when `authorId` names no known person. */
+  authorName: text,
+  /** Everything it says, attachments and blocks included, as plain text. */
+  text: z.array(TextSpan),
+  files: z.array(z.string()).nullish(),
+  edited: flag,
+  /** A deleted root that stays for its replies. */
+  removed: flag,
+});
+
+export const DocumentPage = z.object({ text: z.string(), ocr: z.boolean() });
+export type DocumentPage = z.infer<typeof DocumentPage>;
+
+/** Its id is its path below the input folder. */
+export const Document = z.object({
+  kind: z.literal('document'),
+  ...base,
+  /** SHA-256 of the original, which the batch hands over in `blobs`. */
+  digest: z.string(),
+  size: z.number(),
+  pages: z.array(DocumentPage),
+  /** Why there are no pages: locked, damaged, over a limit. */
+  problem: text,
+});
+
+/** The team's own Markdown. Its id is its path below the input folder. */
+export const Note = z.object({
+  kind: z.literal('note'),
+  ...base,
+  type: z.enum(['research', 'playbook']),
+  /** Its path below `research/<customer>/` or `playbooks/`. */
+  name: z.string().min(1),
+  /** The customer as its folder names it: an id, domain or name. */
+  customer: text,
+  body: z.string(),
+});
+
+/** A user, queue or bot that other records of the source name by id. */
+export const Person = z.object({
+  kind: z.literal('person'),
+  ...base,
+  name: text,
+  email: text,
+  /** Works for the company that runs greppable. */
+  staff: flag,
+});
+
+export const SourceRecord = z.discriminatedUnion('kind', [
+  Account,
+  Lead,
+  Contact,
+  Opportunity,
+  CrmObject,
+  Activity,
+  Ticket,
+  Comment,
+  Call,
+  Transcript,
+  Channel,
+  Message,
+  Document,
+  Note,
+  Person,
+]);
+export type SourceRecord = z.infer<typeof SourceRecord>;
+
+/** A record as a connector yields it. */
+export type RecordOf<K extends Kind> = Extract<SourceRecord, { kind: K }>;
+
+/** A record as the store holds it and a layout gets it. */
+export type Stored<K extends Kind = Kind> = RecordOf<K> & { source: string };

@@ -1,0 +1,19 @@
+const SUFFIX_LETTERS = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ012345';
+
+/**
+ * The 18-character form of a Salesforce id, which stays unique where letter case is lost. Anything that is not a
+ * 15-character id is returned as it is. Calls and the config name accounts in either form too.
+ */
+export function longSalesforceId(id: string): string {
+  if (!/^[A-Za-z0-9]{15}$/.test(id)) return id;
+  let suffix = '';
+  for (let block = 0; block < 15; block += 5) {
+    let bits = 0;
+    for (let bit = 0; bit < 5; bit++) {
+      const character = id.charAt(block + bit);
+      if (character >= 'A' && character <= 'Z') bits |= 1 << bit;
+    }
+    suffix += SUFFIX_LETTERS.charAt(bits);
+  }
+  return id + suffix;
+}

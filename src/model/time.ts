@@ -1,0 +1,52 @@
+import { TZDate } from '@date-fns/tz/date';
+import { tzOffset } from '@date-fns/tz/tzOffset';
+
+const MINUTE = 60_000;
+const DAY = 1440 * MINUTE;
+
+/** Asking `Intl` costs microseconds, and a large sync asks millions of times. */
+const offsetsAtMidnight = new Map<string, number>();
+
+function offsetAtMidnight(timezone: string, day: number): number {
+  const key = `${timezone} ${day}`;
+  let offset = offsetsAtMidnight.get(key);
+  if (offset === undefined) {
+    offset = tzOffset(timezone, new Date(day * DAY));
+    offsetsAtMidnight.set(key, offset);
+  }
+  return offset;
+}
+
+function offsetMinutes(timezone: string, time: number): number {
+  const day = Math.floor(time / DAY);
+  const offset = offsetAtMidnight(timezone, day);
+  return Math.trunc(offset === offsetAtMidnight(timezone, day + 1) ? offset : tzOffset(timezone, new Date(time)));
+}
+
+const twoDigits = (value: number): string => String(value).padStart(2, '0');
+
+/** A stored instant as ISO 8601 in a time zone, to the second: `2024-01-15T09:30:00-08:00`. A bare day stays as it is. */
+export function localIso(instant: string, timezone: string): string {
+  if (instant.length <= 10) return instant;
+  if (timezone === 'UTC') return `${instant.slice(0, 19)}Z`;
+  const time = Date.parse(instant);
+  const offset = offsetMinutes(timezone, time);
+  const wall = new Date(time + offset * MINUTE).toISOString().slice(0, 19);
+  const size = Math.abs(offset);
+  return `${wall}${offset < 0 ? '-' : '+'}${twoDigits(Math.floor(size / 60))}:${twoDigits(size % 60)}`;
+}
+
+/** `2024-01-15 09:30` */
+export const localMinute = (instant: string, timezone: string): string =>
+  localIso(instant, timezone).slice(0, 16).replace('T', ' ');
+
+export const localDay = (instant: string, timezone: string): string => localIso(instant, timezone).slice(0, 10);
+
+export const localMonth = (instant: string, timezone: string): string => localIso(instant, timezone).slice(0, 7);
+
+/** The instants at which a `YYYY-MM` begins and the next month does. */
+export function monthRange(month: string, timezone: string): { from: string; to: string } {
+  const start = (later: number): string =>
+    new Date(+new TZDate(Number(month.slice(0, 4)), Number(month.slice(5)) - 1 + later, 1, timezone)).toISOString();
+  return { from: start(0), to: start(1) };
+}
