@@ -1,0 +1,33 @@
+import { shortHash } from '../../src/model/digest.js';
+import type { DocumentPart, RenderSettings } from '../../src/model/layout.js';
+import { treePath } from '../../src/model/paths.js';
+
+export interface DocumentPaths {
+  original: string | null;
+  extracted: string | null;
+  /** A folder. */
+  analysis: string | null;
+}
+
+const NAMED_LIKE_A_FILE = /\.(?:pdf|txt|md|json)$/i;
+
+/** A folder called `a.txt` would otherwise take the place of the text of `a.pdf`. */
+function folderName(name: string): string {
+  return NAMED_LIKE_A_FILE.test(name) ? `${name}-${shortHash(name)}` : name;
+}
+
+/** Where a document's files are in the tree; `null` for one that is not there. */
+export function documentPaths(part: DocumentPart, settings: RenderSettings): DocumentPaths {
+  // An input file keeps whatever name its owner gave it.
+  const inPlace = settings.originals === 'in-place' ? `documents/uploaded/${part.document.id}` : null;
+  if (!settings.layouts.includes('documents')) return { original: inPlace, extracted: null, analysis: null };
+
+  const segments = part.name.split('/');
+  const stem = segments.pop() ?? '';
+  const folders = segments.map(folderName);
+  return {
+    original: settings.originals === 'copied' ? treePath('documents', 'uploaded', ...folders, `${stem}.pdf`) : inPlace,
+    extracted: treePath('documents', 'extracted', ...folders, `${stem}.txt`),
+    analysis: treePath('documents', 'analysis', ...folders, folderName(stem)),
+  };
+}
