@@ -1,0 +1,88 @@
+import { createHash } from 'node:crypto';
+import { createReadStream, readFileSync, type Stats, statSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+import { sha256 } from '../model/digest.js';
+import { GreppableError } from '../model/errors.js';
+import type { Input, InputFile } from '../model/input.js';
+import { Limits } from '../model/limits.js';
+import { byText } from '../model/order.js';
+import { type InputOptions, inputFile } from './file.js';
+import { type DiskFile, type WalkOptions, walk } from './walk.js';
+import type { Zip } from './zip.js';
+
+export interface OpenInput extends Input {
+  /** Changes whenever a file may have, and costs no reading. */
+  fingerprint(): Promise<string>;
+  close(): void;
+}
+
+const stampOf = (stats: Stats): string => `${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}`;
+
+export function openInput(path: string, options: InputOptions & WalkOptions): OpenInput {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats) throw new GreppableError(`${path} does not exist. Check the path, or that its disk is mounted.`);
+  if (!stats.isDirectory() && !stats.isFile()) {
+    throw new GreppableError(`${path} is not a file or folder. Save the export to a file first.`);
+  }
+  const isFolder = stats.isDirectory();
+  const onDisk = (): Iterable<DiskFile> =>
+    isFolder ? walk(path, options) : [{ path: basename(path), location: path, stats }];
+  const zips = new Map<string, Zip>();
+
+  async function* files(): AsyncIterable<InputFile> {
+    for (const file of onDisk()) {
+      const { location } = file;
+      const label = isFolder ? join(path, file.path) : path;
+      if (/\.zip$/i.test(file.path)) {
+        const { Zip } = await import('./zip.js');
+        const zip = zips.get(location) ?? new Zip(location, label, options);
+        zips.set(location, zip);
+        yield* zip.files(isFolder ? `${file.path}/` : '');
+      } else {
+        const bytes = { read: () => readFileSync(location), chunks: () => createReadStream(location) };
+        yield inputFile(
+          { path: file.path, label, size: file.stats.size, stamp: stampOf(file.stats), ...bytes },
+          options,
+        );
+      }
+    }
+  }
+
+  return {
+    label: path,
+    files,
+    async fingerprint() {
+      const hash = createHash('sha256').update(resolve(path));
+      for (const file of onDisk()) hash.update(`\0${file.path}\0${stampOf(file.stats)}`);
+      return hash.digest('hex');
+    },
+    close() {
+      for (const zip of zips.values()) zip.close();
+      zips.clear();
+    },
+  };
+}
+
+type MemoryFiles = Iterable<readonly [path: string, content: string | Uint8Array]>;
+
+/** An export held in memory. A function is called for each pass, so a large export need not be held whole. */
+export function memoryInput(
+  label: string,
+  contents: Record<string, string | Uint8Array> | Map<string, string | Uint8Array> | (() => MemoryFiles),
+): Input {
+  const options = { limits: Limits.parse({}) };
+  const list = (): MemoryFiles => {
+    if (typeof contents === 'function') return contents();
+    return (contents instanceof Map ? [...contents] : Object.entries(contents)).sort(byText(([path]) => path));
+  };
+  return {
+    label,
+    async *files() {
+      for (const [path, content] of list()) {
+        const bytes = typeof content === 'string' ? Buffer.from(content) : content;
+        const source = { path, label: `${label}/${path}`, size: bytes.length, stamp: sha256(bytes) };
+        yield inputFile({ ...source, read: () => bytes, chunks: () => [bytes] }, options);
+      }
+    },
+  };
+}

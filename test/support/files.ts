@@ -1,0 +1,58 @@
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join, relative } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import { afterAll } from 'vitest';
+import yazl from 'yazl';
+
+const made = [];
+afterAll(() => {
+  for (const dir of made.splice(0)) rmSync(dir, { recursive: true, force: true });
+});
+
+/** An empty folder that is removed when the test file ends. */
+export function tempDir() {
+  const dir = realpathSync(mkdtempSync(join(tmpdir(), 'greppable-test-')));
+  made.push(dir);
+  return dir;
+}
+
+const bytesOf = (content) =>
+  Buffer.from(typeof content === 'string' || content instanceof Uint8Array ? content : JSON.stringify(content));
+
+/** Writes `{ path: text, bytes or a value to save as JSON }` below a folder, and returns the folder. */
+export function writeFiles(dir, files) {
+  for (const [path, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(dir, path)), { recursive: true });
+    writeFileSync(join(dir, path), bytesOf(content));
+  }
+  return dir;
+}
+
+/** `{ path: text }` for every file below a folder. Binary files come as base64. */
+export function readTree(dir) {
+  const paths = readdirSync(dir, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => relative(dir, join(entry.parentPath, entry.name)))
+    .sort();
+  return Object.fromEntries(
+    paths.map((path) => [path, readFileSync(join(dir, path), /\.(pdf|sqlite)$/i.test(path) ? 'base64' : 'utf8')]),
+  );
+}
+
+/** `path:line` for each line of a tree that holds the text. */
+export function grep(tree, text) {
+  return Object.entries(tree).flatMap(([path, content]) =>
+    content
+      .split('\n')
+      .filter((line) => line.includes(text))
+      .map((line) => `${path}:${line}`),
+  );
+}
+
+export function zipOf(files) {
+  const zip = new yazl.ZipFile();
+  for (const [path, content] of Object.entries(files)) zip.addBuffer(bytesOf(content), path);
+  zip.end();
+  return buffer(zip.outputStream);
+}
