@@ -1,0 +1,62 @@
+import type { CallPart, Customer, CustomerPart, RenderSettings, TicketPart } from '../../src/model/layout.js';
+import { treePath } from '../../src/model/paths.js';
+import { localDay } from '../../src/model/time.js';
+import { callStart } from './time.js';
+
+const SLUG_CHARACTERS = 48;
+
+/** Below `customers/cust_x/`. */
+export function supportPath(customer: Customer, ...segments: string[]): string {
+  return ['customers', customer.folder, ...(segments.length > 0 ? [treePath(...segments)] : [])].join('/');
+}
+
+/** Below `sales/cust_x/`. */
+export function salesPath(customer: Customer, ...segments: string[]): string {
+  return ['sales', customer.folder, ...(segments.length > 0 ? [treePath(...segments)] : [])].join('/');
+}
+
+/** The customer's two folders, each `null` where it is not written. */
+export function customerFolders(
+  { customer, active }: CustomerPart,
+  { layouts }: RenderSettings,
+): { support: string | null; sales: string | null } {
+  return {
+    support: layouts.includes('support') && !customer.lead ? supportPath(customer) : null,
+    sales: layouts.includes('sales') && (!customer.lead || active) ? salesPath(customer) : null,
+  };
+}
+
+/** Where a ticket's file lies and which layout writes it; `null` when no layout in use may hold it. */
+export function ticketPlace(
+  { customer, audience, ticket, name }: TicketPart,
+  { layouts }: RenderSettings,
+): { layout: 'support' | 'sales'; path: string } | null {
+  const file = `ticket_${name}.md`;
+  const support = layouts.includes('support');
+  const sales = layouts.includes('sales');
+  if (!customer) {
+    const path = treePath('unassigned', ticket.source, 'tickets', file);
+    return support || sales ? { layout: support ? 'support' : 'sales', path } : null;
+  }
+  if (support && audience === 'customer' && !customer.lead) {
+    return { layout: 'support', path: supportPath(customer, 'tickets', file) };
+  }
+  return sales ? { layout: 'sales', path: salesPath(customer, 'support', file) } : null;
+}
+
+export function slug(text: string): string {
+  const words =
+    text
+      .normalize('NFC')
+      .toLowerCase()
+      .match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
+  return [...words.join('-')].slice(0, SLUG_CHARACTERS).join('').replace(/-$/, '');
+}
+
+/** Where the `sales` layout writes a call. The file's name is the same wherever it lies. */
+export function callPath({ call, customer, name, latest }: CallPart, { timezone }: RenderSettings): string {
+  const start = callStart(call);
+  const file = `${start ? localDay(start, timezone) : 'undated'}-${slug(call.title ?? '') || 'call'}-${name}.md`;
+  if (!customer) return treePath('unassigned', call.source, 'calls', file);
+  return latest ? salesPath(customer, 'gong-calls', file) : salesPath(customer, 'gong-calls', 'previous-calls', file);
+}
