@@ -1,0 +1,12 @@
+import { defineConnector } from '../../src/model/connector.js';
+import { GongConfig } from './config.js';
+
+export const gong = defineConnector({
+  name: 'gong',
+  config: GongConfig,
+  credentials: {
+    secrets: ['GONG_ACCESS_KEY', 'GONG_ACCESS_KEY_SECRET', 'GONG_ACCESS_TOKEN'],
+    present: (env) => Boolean((env.GONG_ACCESS_KEY && env.GONG_ACCESS_KEY_SECRET) || env.GONG_ACCESS_TOKEN),
+    hint: 'GONG_ACCESS_KEY and GONG_ACCESS_KEY_SECRET',
+  },
+});
