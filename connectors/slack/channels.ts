@@ -1,0 +1,100 @@
+import picomatch from 'picomatch';
+import type { RecordOf } from '../../src/model/records.js';
+import type { SlackConfig } from './config.js';
+import { markupToText } from './markup.js';
+import type { WireChannel } from './wire.js';
+
+export type Privacy = 'public' | 'private' | 'direct';
+
+export function privacyOf(channel: WireChannel): Privacy {
+  if (channel.is_im || channel.is_mpim || /^mpdm-.*--/.test(channel.name ?? '')) return 'direct';
+  return channel.is_private || channel.is_group ? 'private' : 'public';
+}
+
+/** A conversation between two people has no name of its own. */
+export const channelName = ({ id, name, is_im }: WireChannel): string =>
+  name?.normalize('NFC') || (is_im ? `dm-${id}` : id);
+
+export function toChannel(channel: WireChannel): RecordOf<'channel'> {
+  return {
+    kind: 'channel',
+    id: channel.id,
+    name: channelName(channel),
+    topic: markupToText(channel.topic ?? '') || null,
+    purpose: markupToText(channel.purpose ?? '') || null,
+    private: privacyOf(channel) !== 'public',
+    archived: channel.is_archived ?? false,
+  };
+}
+
+interface Pattern {
+  text: string;
+  /** Anything but wildcards alone. */
+  names: boolean;
+  /** So that `d*` or `*-acme*` never lets a direct message in by accident. */
+  namesDirect: boolean;
+  matches(channel: WireChannel): boolean;
+}
+
+function compile(typed: string): Pattern {
+  const text = typed.replace(/^#(?=.)/, '').normalize('NFC');
+  const matchesName = picomatch(text, { nocase: true, dot: true, nonegate: true });
+  return {
+    text,
+    names: /[^*?]/.test(text),
+    namesDirect: /^(?:mp)?dm-/i.test(text) || /^[DG][A-Z0-9]+$/.test(text),
+    matches: (channel) => channel.id === text || matchesName(channelName(channel)),
+  };
+}
+
+const REASONS: Record<Privacy, string> = {
+  public: 'sources.slack.channels does not match it.',
+  private: 'a private channel is read only when sources.slack.channels names it.',
+  direct: 'direct messages are read only when sources.slack.channels names them.',
+};
+
+/** Which conversations the config asks for. */
+export class ChannelChoice {
+  readonly #wanted: Pattern[];
+  readonly #excluded: Pattern[];
+
+  constructor({ channels, excludeChannels }: SlackConfig) {
+    this.#wanted = channels.map(compile);
+    this.#excluded = excludeChannels.map(compile);
+  }
+
+  /** Why it is left out, or nothing when it is to be read. */
+  refusal(channel: WireChannel): string | undefined {
+    if (this.#excluded.some(({ matches }) => matches(channel))) return 'sources.slack.excludeChannels matches it.';
+    const privacy = privacyOf(channel);
+    const chosen = this.#wanted.some(
+      ({ text, names, namesDirect, matches }) =>
+        matches(channel) &&
+        (privacy === 'public' || (privacy === 'private' ? names : namesDirect || text === channel.id)),
+    );
+    return chosen ? undefined : REASONS[privacy];
+  }
+
+  isNamed(channel: WireChannel): boolean {
+    return this.#wanted.some(({ names, matches }) => names && matches(channel));
+  }
+
+  /** The kinds of conversation that a pattern could choose, as `conversations.list` calls them. */
+  types(): string[] {
+    const named = this.#wanted.filter(({ names }) => names);
+    const some = (start: RegExp): boolean => named.some(({ text, namesDirect }) => namesDirect && start.test(text));
+    return [
+      'public_channel',
+      ...(named.some(({ text }) => !/^(?:mp)?dm-/i.test(text)) ? ['private_channel'] : []),
+      ...(some(/^[mg]/i) ? ['mpim'] : []),
+      ...(some(/^d/i) ? ['im'] : []),
+    ];
+  }
+
+  /** A warning for each pattern that is probably mistyped. */
+  unmatched(channels: WireChannel[]): string[] {
+    return this.#wanted
+      .filter(({ names, matches }) => names && !channels.some(matches))
+      .map(({ text }) => `"${text}" in sources.slack.channels matches no channel.`);
+  }
+}

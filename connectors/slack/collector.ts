@@ -1,0 +1,60 @@
+import type { Batch, Skipped } from '../../src/model/connector.js';
+import { GreppableError } from '../../src/model/errors.js';
+import type { Limits } from '../../src/model/limits.js';
+import type { RecordOf } from '../../src/model/records.js';
+import { isLogEntry, loggedTs, toEdited, toMessage } from './messages.js';
+import { personMet } from './people.js';
+import { instantOf, messageId } from './ts.js';
+import { faultOf, WireMessage } from './wire.js';
+
+function keepNewer<T extends RecordOf<'message' | 'person'>>(records: Map<string, T>, record: T | undefined): void {
+  if (record && (records.get(record.id)?.version ?? '') <= (record.version ?? '')) records.set(record.id, record);
+}
+
+/** Slack's messages on their way to being one batch of records. Both readers map through it. */
+export class Collector {
+  readonly messages = new Map<string, RecordOf<'message'>>();
+  readonly people = new Map<string, RecordOf<'person'>>();
+  readonly deleted: NonNullable<Batch['deleted']> = [];
+  readonly skipped: Skipped[] = [];
+
+  constructor(
+    private readonly limits: Limits,
+    /** People whom the user list names. */
+    private readonly listed: ReadonlySet<string>,
+  ) {}
+
+  get size(): number {
+    return this.messages.size + this.deleted.length + this.skipped.length;
+  }
+
+  /** False when it cannot be read, which `skipped` then reports under the name that `item` gives. */
+  add(channelId: string, value: unknown, item: () => string): boolean {
+    const parsed = WireMessage.safeParse(value);
+    try {
+      if (!parsed.success) throw new GreppableError(`it is not a Slack message (${faultOf(parsed.error)}).`);
+      this.#map(channelId, parsed.data);
+      return true;
+    } catch (error) {
+      if (!(error instanceof GreppableError)) throw error;
+      this.skipped.push({ item: item(), reason: error.message });
+      return false;
+    }
+  }
+
+  #map(channelId: string, message: WireMessage): void {
+    if (message.subtype === 'message_deleted') {
+      const id = messageId(channelId, loggedTs(message));
+      this.deleted.push({ kind: 'message', id, version: instantOf(message.ts) });
+      return;
+    }
+    keepNewer(this.messages, (isLogEntry(message) ? toEdited : toMessage)(channelId, message, this.limits));
+    const person = personMet(message);
+    if (person && !this.listed.has(person.id)) keepNewer(this.people, person);
+  }
+
+  batch(): Batch {
+    const { people, messages, deleted, skipped } = this;
+    return { records: [...people.values(), ...messages.values()], deleted, skipped };
+  }
+}

@@ -1,0 +1,64 @@
+import { GreppableError } from '../../src/model/errors.js';
+import type { Limits } from '../../src/model/limits.js';
+import type { TextSpan } from '../../src/model/records.js';
+import { attachmentLines, blockLines } from './blocks.js';
+import { parseMarkup, withoutTokens } from './markup.js';
+import type { WireMessage } from './wire.js';
+
+/** Each miss costs a search of the whole text. Past this many, the text plainly does not repeat the blocks. */
+const MAX_MISSES = 100;
+
+/** Everything that a message says: its text, then whatever its blocks and attachments add. */
+export function contentOf(message: WireMessage, limits: Limits): TextSpan[] {
+  const text = message.text ?? '';
+  const lines = [
+    text,
+    ...linesAdded(text, message.blocks ?? [], limits.nesting),
+    ...(message.attachments ?? []).flatMap((attachment) => attachmentLines(attachment, limits.nesting)),
+  ];
+  const markup = lines.filter((line) => line.trim() !== '').join('\n');
+  if (markup.length > limits.fieldCharacters) {
+    throw new GreppableError(
+      `its text is over limits.fieldCharacters (${limits.fieldCharacters}). Raise that key to read it.`,
+    );
+  }
+  return parseMarkup(markup);
+}
+
+/** Blocks usually repeat `text`, in order, with other bullets, emphasis and link labels. Tables never do. */
+function linesAdded(text: string, blocks: unknown[], levels: number): string[] {
+  const added: string[] = [];
+  let said: string | undefined;
+  let offset = 0;
+  let misses = 0;
+  const repeats = (line: string): boolean => {
+    if (line === text) return true;
+    if (text === '' || misses >= MAX_MISSES) return false;
+    said ??= gist(text);
+    const words = gist(line);
+    const at = said.indexOf(words, offset);
+    if (at < 0) misses++;
+    else offset = at + words.length;
+    return at >= 0;
+  };
+  for (const block of blocks) {
+    const isTable = block instanceof Object && 'rows' in block;
+    for (const line of blockLines(block, levels)) if (isTable || !repeats(line)) added.push(line);
+  }
+  return added;
+}
+
+const gist = (markup: string): string =>
+  markup.replace(/<([^<>|]*)\|[^<>]*>/g, '$1').replace(/&(?:lt|gt|amp);|[^\p{L}\p{N}]/gu, '');
+
+const UNNAMED: ReadonlyMap<unknown, string> = new Map([
+  ['tombstone', '(deleted file)'],
+  ['hidden_by_limit', '(file hidden by the free plan)'],
+]);
+
+export function fileNames({ files, file }: WireMessage): string[] | null {
+  const names = (files ?? (file ? [file] : [])).map(
+    ({ id, name, title, mode }) => UNNAMED.get(mode) ?? withoutTokens(name || title || id || '(unnamed file)'),
+  );
+  return names.length > 0 ? names : null;
+}

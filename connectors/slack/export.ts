@@ -1,0 +1,117 @@
+import type { Batch, ExportContext, Skipped } from '../../src/model/connector.js';
+import { GreppableError } from '../../src/model/errors.js';
+import type { InputFile } from '../../src/model/input.js';
+import type { SourceRecord } from '../../src/model/records.js';
+import { ChannelChoice, channelName, toChannel } from './channels.js';
+import { Collector } from './collector.js';
+import type { SlackConfig } from './config.js';
+import { Catalog, type Folder } from './export-catalog.js';
+import { failureOf, readItems } from './export-json.js';
+import { listedPeople } from './people.js';
+
+const BATCH_SIZE = 1000;
+
+interface Tally extends Folder {
+  /** Why it is left out, if it is. */
+  refusal: string | undefined;
+  messages: number;
+  /** Some of it could not be read, so what is missing from it proves nothing. */
+  damaged: boolean;
+}
+
+export async function* readExport(context: ExportContext<SlackConfig>): AsyncGenerator<Batch> {
+  const { input, limits, signal, prune } = context;
+  const choice = new ChannelChoice(context.config);
+  const catalog = await Catalog.read(input, signal);
+  const people = catalog.userLists.flatMap(listedPeople);
+  const chosen = [...catalog.channels.values()].filter((channel) => !choice.refusal(channel));
+  yield catalog.problems;
+  yield* inBatches([...people, ...chosen.map(toChannel)]);
+
+  const listed = new Set(people.map(({ id }) => id));
+  const tallies = new Map<string, Tally>();
+  let collector = new Collector(limits, listed);
+  const flush = (): Batch => {
+    const present = prune ? [...collector.messages.values()].map(({ kind, id }) => ({ kind, id })) : [];
+    const batch = { ...collector.batch(), present };
+    collector = new Collector(limits, listed);
+    return batch;
+  };
+
+  for await (const file of input.files()) {
+    signal.throwIfAborted();
+    const folder = catalog.folderOf(file);
+    if (!folder) continue;
+    const { id } = folder.channel;
+    const tally = tallies.get(id) ?? {
+      ...folder,
+      refusal: choice.refusal(folder.channel),
+      messages: 0,
+      damaged: false,
+    };
+    tallies.set(id, tally);
+    if (tally.refusal) {
+      tally.messages += await countMessages(file);
+      continue;
+    }
+
+    let values: unknown[];
+    try {
+      values = await readItems(file, 'messages');
+    } catch (error) {
+      tally.damaged = true;
+      yield { failed: [failureOf(file, error)] };
+      continue;
+    }
+    for (const [index, value] of values.entries()) {
+      if (!collector.add(id, value, () => `${file.label}, message ${index + 1}`)) tally.damaged = true;
+      else if (tally.messages++ === 0 && tally.origin !== 'listed') yield derived(tally, context);
+      if (collector.size >= BATCH_SIZE) yield flush();
+    }
+  }
+  yield flush();
+
+  if (tallies.size === 0 && catalog.isEmpty) {
+    throw new GreppableError(
+      `${input.label} is not a Slack export: it has no channels.json and no day files such as ` +
+        'general/2024-01-15.json. Give the zip that Slack made, or the folder it unpacks to.',
+    );
+  }
+  const folders = [...tallies.values()];
+  const met = [...catalog.channels.values(), ...folders.map(({ channel }) => channel)];
+  for (const warning of choice.unmatched(met)) context.warn(warning);
+  yield {
+    skipped: folders.flatMap(leftOut),
+    complete: folders
+      .filter(({ refusal, damaged }) => prune && !refusal && !damaged)
+      .map(({ channel }) => ({ kind: 'message', partOf: { kind: 'channel', id: channel.id } })),
+  };
+}
+
+function* inBatches(records: SourceRecord[]): Generator<Batch> {
+  for (let at = 0; at < records.length; at += BATCH_SIZE) yield { records: records.slice(at, at + BATCH_SIZE) };
+}
+
+/** A fault in a file that nobody asked for fails nothing. */
+const countMessages = (file: InputFile): Promise<number> =>
+  readItems(file, 'messages').then(
+    ({ length }) => length,
+    () => 0,
+  );
+
+function derived({ channel }: Folder, { warn }: ExportContext<SlackConfig>): Batch {
+  warn(
+    `No channels.json lists #${channelName(channel)}, so it is known by its name alone, and a whole export or the ` +
+      'API would add it a second time. Keep channels.json and users.json beside the channel folders.',
+  );
+  return { records: [toChannel(channel)] };
+}
+
+function leftOut({ channel, origin, refusal, messages }: Tally): Skipped[] {
+  if (!refusal) return [];
+  const name = channelName(channel);
+  // Comments on canvases and lists come in folders named `FC:<file id>:<title>`.
+  const surprising = origin === 'unlisted' && refusal.includes('private') && !/^FC[:_]/.test(name);
+  const reason = surprising ? `no list in the export describes it, so it may be private; ${refusal}` : refusal;
+  return [{ item: `#${name}`, reason, byRule: !surprising, count: messages }];
+}

@@ -1,0 +1,15 @@
+import { defineConnector } from '../../src/model/connector.js';
+import { SlackConfig } from './config.js';
+
+export const slack = defineConnector({
+  name: 'slack',
+  config: SlackConfig,
+  credentials: {
+    secrets: ['SLACK_TOKEN'],
+    present: (env) => Boolean(env.SLACK_TOKEN?.trim()),
+    hint: 'SLACK_TOKEN',
+  },
+  async *readExport(context) {
+    yield* (await import('./export.js')).readExport(context);
+  },
+});

@@ -1,0 +1,72 @@
+import type { RecordOf } from '../../src/model/records.js';
+import { withoutTokens } from './markup.js';
+import { millisecondsOf } from './ts.js';
+import type { WireMessage, WireUser } from './wire.js';
+
+type Person = RecordOf<'person'>;
+
+/*
+ * A name comes from the user list, else from a message, else from `users.info`, whichever arrives first.
+ * Versions rank them: the list's are real times, and the others lie in January 1970, a newer message above an older.
+ */
+const LISTED_AT_LEAST = Date.UTC(2000, 0);
+const LOOKED_UP = new Date(0).toISOString();
+
+export const isLookedUp = (person: Person): boolean => person.version === LOOKED_UP;
+
+export function nameOf(names: Pick<WireUser, 'real_name' | 'display_name' | 'name'>): string | null {
+  return names.real_name?.trim() || names.display_name?.trim() || names.name?.trim() || null;
+}
+
+const userName = ({ profile, real_name, name }: WireUser): string | null =>
+  nameOf({ real_name: profile?.real_name || real_name, display_name: profile?.display_name, name });
+
+/** Takes a whole user list, because it alone shows which organisation is the workspace's own. */
+export function listedPeople(users: WireUser[]): Person[] {
+  const home = homeOrganisation(users);
+  return users.map((user) => {
+    const member = isFullMember(user) && organisationOf(user) === home;
+    return {
+      kind: 'person',
+      id: user.id,
+      version: new Date(Math.max((user.updated ?? 0) * 1000, LISTED_AT_LEAST)).toISOString(),
+      name: userName(user),
+      // Left out, not null: a token without `users:read.email` is shown no addresses.
+      ...(user.profile?.email && { email: user.profile.email }),
+      // Deactivation hides whether an account was a guest's.
+      staff: member && user.deleted && user.is_restricted === undefined ? null : member,
+    };
+  });
+}
+
+const organisationOf = (user: WireUser): string => user.enterprise_user?.enterprise_id ?? user.team_id ?? '';
+
+function isFullMember(user: WireUser): boolean {
+  const outsider = user.is_stranger || user.is_restricted || user.is_ultra_restricted;
+  return !(outsider || user.is_bot || user.is_app_user || user.id === 'USLACKBOT');
+}
+
+/** The one with a primary owner in the list and, failing that or among several, with the most members. */
+function homeOrganisation(users: WireUser[]): string | undefined {
+  const scores = new Map<string, number>();
+  for (const user of users.filter(isFullMember)) {
+    const organisation = organisationOf(user);
+    scores.set(organisation, (scores.get(organisation) ?? 0) + (user.is_primary_owner ? users.length + 1 : 1));
+  }
+  return [...scores].sort(([a, scoreA], [b, scoreB]) => scoreB - scoreA || (a < b ? -1 : 1))[0]?.[0];
+}
+
+export function lookedUpPerson(user: WireUser): Person {
+  return { kind: 'person', id: user.id, version: LOOKED_UP, name: userName(user), staff: false };
+}
+
+/** Whom a message introduces: its author, or the integration that it announces, whose posts carry only an id. */
+export function personMet({ ts, subtype, text, user, user_profile, bot_id }: WireMessage): Person | undefined {
+  const [id, name] =
+    subtype === 'bot_add'
+      ? [bot_id, /\|([^<>|]+)>$/.exec(text ?? '')?.[1]]
+      : [user, user_profile && nameOf(user_profile)];
+  if (!id || !name) return undefined;
+  const version = new Date(Math.ceil(millisecondsOf(ts) / 1000) + 1).toISOString();
+  return { kind: 'person', id, version, name: withoutTokens(name), staff: false };
+}

@@ -1,0 +1,29 @@
+import { z } from 'zod';
+
+/**
+ * A message's time and, within its channel, its key: seconds with exactly six decimals. A tool that saved it as a
+ * number has dropped its trailing zeros, and Slack answers a bound with seven decimals with the wrong range.
+ */
+export const Ts = z
+  .union([z.string(), z.number().transform((seconds) => seconds.toFixed(6))])
+  .pipe(z.string().regex(/^\d{1,10}(?:\.\d{1,6})?$/, 'expected a time such as "1705300000.000100"'))
+  .transform((ts) => (ts.length === 17 ? ts : padded(ts)));
+
+/** Ten digits before the point too, so that text order is time order. */
+function padded(ts: string): string {
+  const [seconds = '', fraction = ''] = ts.split('.');
+  return `${seconds.padStart(10, '0')}.${fraction.padEnd(6, '0')}`;
+}
+
+export const millisecondsOf = (ts: string): number => Number(ts.slice(0, 10)) * 1000 + Number(ts.slice(11, 14));
+
+export const instantOf = (ts: string): string => new Date(millisecondsOf(ts)).toISOString();
+
+/** The last `ts` before a time: as Slack's exclusive lower bound, it lets that time in. */
+export function tsBefore(milliseconds: number): string {
+  return padded(`${(Math.max(0, milliseconds - 1) / 1000).toFixed(3)}999`);
+}
+
+export const messageId = (channelId: string, ts: string): string => `${channelId}/${ts}`;
+
+export const tsOfId = (id: string): string => id.slice(id.lastIndexOf('/') + 1);

@@ -1,0 +1,82 @@
+import { z } from 'zod';
+import { Ts } from './ts.js';
+
+/* Slack's objects as exports and the API both give them, cut down to what is used. */
+
+const text = z.string().nullish();
+const flag = z.boolean().nullish();
+const Id = z.string().min(1).max(300);
+const Names = { real_name: text, display_name: text, name: text };
+const File = z.object({ id: text, name: text, title: text, mode: text });
+
+const Posted = z.object({
+  ts: Ts,
+  subtype: text,
+  text,
+  user: text,
+  username: text,
+  bot_id: text,
+  bot_profile: z.object({ name: text }).nullish(),
+  user_profile: z.object(Names).nullish(),
+  /** An old `file_comment` names its author only here. */
+  comment: z.object({ user: text }).nullish(),
+  thread_ts: Ts.nullish(),
+  reply_count: z.number().nullish(),
+  latest_reply: Ts.nullish(),
+  edited: z.object({ ts: Ts.nullish() }).nullish(),
+  blocks: z.array(z.unknown()).nullish(),
+  attachments: z.array(z.unknown()).nullish(),
+  files: z.array(File).nullish(),
+  file: File.nullish(),
+});
+const Logged = Posted.partial().nullish();
+
+/** A message, or an entry of a compliance export's log of edits and deletions. */
+export const WireMessage = Posted.extend({
+  original_ts: Ts.nullish(),
+  deleted_ts: Ts.nullish(),
+  message: Logged,
+  original: Logged,
+  previous: Logged,
+  previous_message: Logged,
+});
+export type WireMessage = z.infer<typeof WireMessage>;
+
+export const WireUser = z.object({
+  id: Id,
+  ...Names,
+  profile: z.object({ ...Names, email: text }).nullish(),
+  team_id: text,
+  enterprise_user: z.object({ enterprise_id: text }).nullish(),
+  updated: z.number().min(0).max(1e10).nullish().catch(null),
+  deleted: flag,
+  is_bot: flag,
+  is_app_user: flag,
+  is_stranger: flag,
+  is_restricted: flag,
+  is_ultra_restricted: flag,
+  is_primary_owner: flag,
+});
+export type WireUser = z.infer<typeof WireUser>;
+
+const Caption = z.union([z.object({ value: text }).transform(({ value }) => value), z.string()]).nullish();
+
+export const WireChannel = z.object({
+  id: Id,
+  name: text,
+  topic: Caption,
+  purpose: Caption,
+  is_private: flag,
+  is_group: flag,
+  is_im: flag,
+  is_mpim: flag,
+  is_archived: flag,
+  is_member: flag,
+});
+export type WireChannel = z.infer<typeof WireChannel>;
+
+/** The first thing wrong with a value, without quoting any of it. */
+export function faultOf({ issues: [issue] }: z.ZodError): string {
+  const field = issue?.path.join('.');
+  return `${field ? `"${field}": ` : ''}${issue?.message.replace(/^Invalid input: /, '')}`;
+}
