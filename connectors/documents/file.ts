@@ -1,0 +1,83 @@
+import type { Batch, ExportContext } from '../../src/model/connector.js';
+import { sha256 } from '../../src/model/digest.js';
+import { messageOf } from '../../src/model/errors.js';
+import type { InputFile } from '../../src/model/input.js';
+import { MEGABYTE } from '../../src/model/limits.js';
+import type { RecordOf } from '../../src/model/records.js';
+import { type Extraction, type Extractor, withProblem } from './extractor.js';
+import type { DocumentsConfig } from './index.js';
+import { EXTRACTOR_VERSION } from './jobs.js';
+
+type Context = ExportContext<DocumentsConfig>;
+
+/** What one file adds to a batch. */
+export type Outcome = Required<Pick<Batch, 'records' | 'blobs' | 'skipped' | 'cursors'>>;
+
+/** A file's cursor: how it looked when it was last read, and what was said of it then. */
+type Seen = { stamp: string; digest: string; remarks: { reason: string; byRule?: boolean }[] };
+
+const cursorKey = (path: string): string => `file:${sha256(path)}`;
+
+/** Changes with the file and with every setting that bears on its record. */
+function stampOf(file: InputFile, { config, limits }: Context): string {
+  return [file.stamp, EXTRACTOR_VERSION, config.ocr, config.originals, limits.pdfPages, limits.fileMegabytes].join(' ');
+}
+
+function outcomeOf(file: InputFile, digest: string, { pages, problem, remarks }: Omit<Extraction, 'final'>): Outcome {
+  return {
+    records: [{ kind: 'document', id: file.path, digest, size: file.size, pages, problem }],
+    blobs: [],
+    skipped: (problem ? [{ reason: problem }] : remarks).map((remark) => ({ item: file.label, ...remark, count: 0 })),
+    cursors: {},
+  };
+}
+
+export function leftOut(file: InputFile): Outcome {
+  const reason = 'It is not a PDF. Save it as one to have it synced.';
+  return { records: [], blobs: [], cursors: {}, skipped: [{ item: file.label, reason, byRule: true }] };
+}
+
+async function storedRecord(file: InputFile, context: Context): Promise<RecordOf<'document'> | undefined> {
+  return (await context.stored.get('document', [file.path])).get(file.path);
+}
+
+/** The stored record again, when the file need not be opened to know that it is the same. */
+export async function unchanged(file: InputFile, context: Context): Promise<Outcome | undefined> {
+  const seen = (await context.cursor(cursorKey(file.path))) as Seen | null | undefined;
+  if (seen?.stamp !== stampOf(file, context)) return undefined;
+  const stored = await storedRecord(file, context);
+  if (stored?.digest !== seen.digest) return undefined;
+  return outcomeOf(file, seen.digest, { pages: stored.pages, problem: stored.problem ?? null, remarks: seen.remarks });
+}
+
+/** Its `problem` is shown in the tree, so it must not hold the file's place on this machine. */
+export async function unreadable(file: InputFile, error: unknown, context: Context): Promise<Outcome> {
+  const { fileMegabytes } = context.limits;
+  if (file.size > fileMegabytes * MEGABYTE) {
+    const problem = `Its size is over limits.fileMegabytes (${fileMegabytes}). Raise that key to read it.`;
+    return outcomeOf(file, '', withProblem(problem, true));
+  }
+  const reason = messageOf(error).replace(file.label, 'It');
+  // What was read before stays until the file can be read again.
+  if (await storedRecord(file, context)) {
+    return { records: [], blobs: [], cursors: {}, skipped: [{ item: file.label, reason }] };
+  }
+  const outcome = outcomeOf(file, '', withProblem('It cannot be read. Check the file and its permissions.', false));
+  return { ...outcome, skipped: [{ item: file.label, reason, count: 0 }] };
+}
+
+export async function parsed(
+  file: InputFile,
+  bytes: Uint8Array,
+  extractor: Extractor,
+  context: Context,
+): Promise<Outcome> {
+  const digest = sha256(bytes);
+  const extraction = await extractor.extract(digest, bytes);
+  const seen: Seen = { stamp: stampOf(file, context), digest, remarks: extraction.remarks };
+  return {
+    ...outcomeOf(file, digest, extraction),
+    blobs: context.config.originals ? [{ digest, bytes }] : [],
+    cursors: { [cursorKey(file.path)]: extraction.final ? seen : null },
+  };
+}

@@ -1,0 +1,21 @@
+/** Raise it when the same PDF would give other text, so that cached results are not used. */
+export const EXTRACTOR_VERSION = 1;
+
+/** Page indexes count from 0. */
+export type PdfText = {
+  pages: string[];
+  /** Pages whose words are a picture. */
+  scanned: number[];
+  damaged: number[];
+};
+
+export type Refusal = { refused: 'locked' | 'protected' | 'damaged' | 'empty' | 'not-pdf' };
+export type TooLong = { pageCount: number };
+
+/** What a worker thread can be asked, and what it answers. */
+export interface Jobs {
+  text: { input: { bytes: Uint8Array; maxPages: number }; output: PdfText | Refusal | TooLong };
+  ocr: { input: { bytes: Uint8Array; page: number }; output: string };
+}
+
+export type Job = { [Name in keyof Jobs]: { name: Name } & Jobs[Name]['input'] }[keyof Jobs];

@@ -1,0 +1,97 @@
+import { once } from 'node:events';
+import { createRequire } from 'node:module';
+import { availableParallelism } from 'node:os';
+import { Worker } from 'node:worker_threads';
+import { GreppableError, messageOf } from '../../src/model/errors.js';
+import { MEGABYTE } from '../../src/model/limits.js';
+import type { Jobs } from './jobs.js';
+
+/** An engine's memory never shrinks, so a thread that has held a file of this size is replaced. */
+const RETIRE_AFTER_BYTES = 32 * MEGABYTE;
+const LONGEST_TIMER = 2 ** 31 - 1;
+
+/** One job ran out of time or brought its thread down. Other jobs are not affected. */
+export class JobFailed extends Error {
+  constructor(
+    readonly timedOut: boolean,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** Worker threads, one a core at most, each started when a job finds none free. */
+export class Pool {
+  readonly #size = availableParallelism();
+  readonly #workers = new Set<Worker>();
+  readonly #idle: Worker[] = [];
+  readonly #waiting: (() => void)[] = [];
+  readonly #stop = new AbortController();
+  #running = 0;
+
+  constructor(
+    private readonly seconds: number,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  async run<Name extends keyof Jobs>(name: Name, input: Jobs[Name]['input']): Promise<Jobs[Name]['output']> {
+    if (this.#running < this.#size) this.#running++;
+    else await new Promise<void>((resolve) => this.#waiting.push(resolve));
+    try {
+      this.signal.throwIfAborted();
+      this.#stop.signal.throwIfAborted();
+      const worker = this.#idle.pop() ?? (await this.#start());
+      return (await this.#ask(worker, { name, ...input })) as Jobs[Name]['output'];
+    } finally {
+      const next = this.#waiting.shift();
+      if (next) next();
+      else this.#running--;
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#stop.abort();
+    await Promise.all([...this.#workers].map((worker) => this.#end(worker)));
+  }
+
+  async #start(): Promise<Worker> {
+    const file = createRequire(import.meta.url).resolve('#dist/connectors/documents/worker.js');
+    // The host's flags, such as a loader or `--input-type`, are not meant for this file.
+    const worker = new Worker(file, { execArgv: [], resourceLimits: { maxYoungGenerationSizeMb: 16 } });
+    this.#workers.add(worker);
+    // A job hears of its own error; one between jobs must not end the process.
+    worker.on('error', () => {});
+    try {
+      await once(worker, 'message', { signal: AbortSignal.any([this.#stop.signal]) });
+    } catch (error) {
+      this.#stop.signal.throwIfAborted();
+      throw new GreppableError(`The PDF engine did not start (${messageOf(error)}). Install greppable again.`);
+    }
+    return worker;
+  }
+
+  async #ask(worker: Worker, job: { name: string; bytes: Uint8Array }): Promise<unknown> {
+    const late = new AbortController();
+    const timer = setTimeout(() => late.abort(), Math.min(this.seconds * 1000, LONGEST_TIMER));
+    try {
+      worker.postMessage(job);
+      const signal = AbortSignal.any([late.signal, this.signal, this.#stop.signal]);
+      const [output]: unknown[] = await once(worker, 'message', { signal });
+      if (job.bytes.length > RETIRE_AFTER_BYTES) await this.#end(worker);
+      else this.#idle.push(worker);
+      return output;
+    } catch (error) {
+      await this.#end(worker);
+      this.signal.throwIfAborted();
+      this.#stop.signal.throwIfAborted();
+      throw new JobFailed(late.signal.aborted, messageOf(error));
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
+  async #end(worker: Worker): Promise<void> {
+    this.#workers.delete(worker);
+    await worker.terminate();
+  }
+}

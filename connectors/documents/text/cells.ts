@@ -1,0 +1,67 @@
+import { inReadingOrder, mostlyRightToLeft, RIGHT_TO_LEFT } from './direction.js';
+import { type Cell, quantile, type Row, type Word } from './word.js';
+
+const BULLET = /^[•◦▪■●○‣·*–—\p{Co}-]$/u;
+const CLAUSE_NUMBER = /^(?:\d{1,3}(?:\.\d{1,3}){1,4}\.?|\(?(?:\d{1,3}|[a-z]|[ivx]{1,5})[.)])$/i;
+const CURRENCY_SIGN = /^\p{Sc}$/u;
+
+export function isMarker(text: string): boolean {
+  return text.length < 20 && (BULLET.test(text) || CLAUSE_NUMBER.test(text));
+}
+
+/** The widest gap, in font sizes, that is still a space. Justified and typewritten lines stretch theirs. */
+function widestSpace({ words, size }: Row, gaps: readonly number[]): number {
+  if (words.length < 4 || gaps.every((gap) => gap <= size)) return 1;
+  const plain = words.filter((word) => /^\p{Ll}{2}/u.test(word.text)).length;
+  const figures = words.filter((word) => /\d/.test(word.text)).length;
+  const isSentence = plain >= words.length * 0.4 || (words.length >= 8 && figures <= 1);
+  return isSentence ? Math.min(3, Math.max(1.3, (quantile(gaps, 0.5) / size) * 3.2)) : 1;
+}
+
+function textOf(words: readonly Word[], rightToLeft: boolean | undefined): string {
+  const pieces: string[] = [];
+  let before: Word | undefined;
+  for (const word of words) {
+    if (before) {
+      const gap = (word.left - before.right) / Math.min(word.size, before.size);
+      const stated = word.spaced && rightToLeft === undefined && (gap > 0.03 || gap < -0.03 || word.field);
+      if (stated || gap > 0.15 || gap < -0.9) pieces.push(' ');
+    }
+    pieces.push(word.text);
+    before = word;
+  }
+  return rightToLeft === undefined ? pieces.join('') : inReadingOrder(pieces, rightToLeft);
+}
+
+/** A row's cells in reading order. A clause number, bullet or currency sign stays with what follows it. */
+export function cellsOf(row: Row): Cell[] {
+  const { words } = row;
+  const gaps = words.slice(1).map((word, index) => word.left - (words[index] as Word).right);
+  const widest = widestSpace(row, gaps);
+  const groups: Word[][] = [];
+  let group: Word[] = [];
+  for (const [index, word] of words.entries()) {
+    const before = words[index - 1];
+    const gap = before ? (word.left - before.right) / Math.max(word.size, before.size) : 0;
+    const leads =
+      before &&
+      group.length === 1 &&
+      ((index === 1 && gap < 6 && isMarker(before.text) && !/^[\d\p{Sc}]/u.test(word.text)) ||
+        (CURRENCY_SIGN.test(before.text) && /^[-(]?\d/.test(word.text)));
+    if (before && !leads && (gap > widest || (word.field && !word.text.startsWith('[')))) {
+      groups.push(group);
+      group = [];
+    }
+    group.push(word);
+  }
+  groups.push(group);
+
+  const mixed = words.some((word) => !word.field && RIGHT_TO_LEFT.test(word.text));
+  const rightToLeft = mixed ? mostlyRightToLeft(words.map((word) => word.text).join('')) : undefined;
+  const cells = groups.map((cell) => ({
+    text: textOf(cell, cell[0]?.field ? undefined : rightToLeft),
+    left: (cell[0] as Word).left,
+    right: (cell.at(-1) as Word).right,
+  }));
+  return rightToLeft ? cells.reverse() : cells;
+}

@@ -1,0 +1,139 @@
+import { cellsOf, isMarker } from './cells.js';
+import { mostlyRightToLeft } from './direction.js';
+import { BROKEN_WORD } from './hyphens.js';
+import { besideLabels } from './labels.js';
+import { type Cell, CONTINUES, quantile, type Row, UNSPACED, type Word } from './word.js';
+
+interface Line extends Row {
+  cells: Cell[];
+}
+
+/** What is usual for a region's prose. */
+interface Measure {
+  left: number;
+  right: number;
+  /** From baseline to baseline, in font sizes. */
+  pitch: number;
+}
+
+const SENTENCE_END = /[.!?:;。！？：]["'”’)\]]{0,2}$/;
+const LIST_ITEM_END = /[;,] (?:and|or)$/;
+const OPENS_WITH_LABEL = /^\p{L}[^:：]{0,30}(?:：| ?:(?: |$))/u;
+const OPEN_ENDED = /(?:,|(?:^| )\p{Ll}{1,4}|\p{L}-)$/u;
+/** In font sizes. A line narrower than this was not wrapped, unless its words say so. */
+const PROSE_WIDTH = 18;
+
+const lastCell = (line: Line): Cell => line.cells.at(-1) as Cell;
+const widthOf = (line: Line): number => (lastCell(line).right - lastCell(line).left) / line.size;
+
+function measureOf(lines: readonly Line[]): Measure {
+  const pitches: number[] = [];
+  for (const [index, line] of lines.entries()) {
+    const next = lines[index + 1];
+    if (!next || widthOf(line) < PROSE_WIDTH || SENTENCE_END.test(lastCell(line).text.slice(-3))) continue;
+    pitches.push((next.baseline - line.baseline) / line.size);
+  }
+  const wide = lines.filter((line) => widthOf(line) >= PROSE_WIDTH);
+  const edge = (side: 'left' | 'right', share: number): number =>
+    quantile(
+      (wide.length > 2 ? wide : lines).map((line) => line[side]),
+      wide.length > 2 ? share : Math.round(share),
+    );
+  return { left: edge('left', 0.1), right: edge('right', 0.9), pitch: Math.min(2.6, quantile(pitches, 0.4) || 1.2) };
+}
+
+/** The room that `line` left at its end, less what the first word of `next` would have needed, in font sizes. */
+function roomLeft(line: Line, next: Line, margins: { left: number; right: number }): number {
+  const { text, left, right } = next.cells[0] as Cell;
+  const letters = UNSPACED.test(text.charAt(0)) ? 1 : `${text} `.indexOf(' ') + 1;
+  const room = mostlyRightToLeft(text) ? line.left - margins.left : margins.right - line.right;
+  return (room - ((right - left) * letters) / text.length) / line.size;
+}
+
+/** Whether `next` goes on with the text of `line`, only because there was no more room. */
+function wraps(line: Line, next: Line, measure: Measure, wrappedBefore: boolean): boolean {
+  if (next.cells.length > 1 || [line, next].some(({ words }) => (words.at(-1) as Word).field)) return false;
+  const cell = lastCell(line);
+  const ending = cell.text.slice(-12);
+  const { text } = lastCell(next);
+  const pitch = (next.baseline - line.baseline) / line.size;
+  const indent = (next.left - cell.left) / line.size;
+  if (pitch > 2.7 || Math.abs(next.size - line.size) > line.size * 0.25) return false;
+  if (next.right < cell.left || next.left > cell.right) return false;
+
+  const ended = SENTENCE_END.test(ending);
+  const opener = text.slice(0, `${text} `.indexOf(' '));
+  const marked = opener !== text && isMarker(opener);
+  if (marked && (ended || opener.length === 1 || LIST_ITEM_END.test(ending))) return false;
+  const lowercase = /^\p{Ll}/u.test(text) && !marked && !/[@/]|\.\p{L}{2}/u.test(opener);
+  if (line.cells.length > 1 && Math.abs(indent) > 1) {
+    // Only a run-in heading or a stretched space parts a line of prose; a table's last column is not wrapped to the margin.
+    if (line.cells.length > 2 || widthOf(line) < PROSE_WIDTH || !(lowercase || OPEN_ENDED.test(ending))) return false;
+  }
+  if (lowercase && /\p{L}-$/u.test(ending)) return true;
+
+  const room = roomLeft(line, next, measure);
+  const close = pitch <= Math.max(measure.pitch * 1.15, ended ? 0 : 1.5);
+  const runsOn = !ended && (lowercase || (OPEN_ENDED.test(ending) && !marked));
+  if (OPENS_WITH_LABEL.test(text) && !(runsOn && room < 1 && widthOf(line) >= PROSE_WIDTH)) return false;
+  if (runsOn && (wrappedBefore || widthOf(line) >= 12)) {
+    // A box or an indented quotation has a margin of its own, which only its lines show.
+    const own = { left: Math.min(line.left, next.left), right: Math.max(line.right, next.right) };
+    if (close ? roomLeft(line, next, own) < 4 : room < 2 && lowercase) return true;
+  }
+  if (!close || widthOf(line) < (wrappedBefore ? 12 : PROSE_WIDTH)) return false;
+  if (ended && wrappedBefore && indent > 0.7) return false;
+  if (marked && !OPEN_ENDED.test(ending)) return false;
+  if (!ended && wrappedBefore && Math.abs(next.right - line.right) < line.size) return true;
+  return (
+    room < (ended ? 0.5 : 3) && (wrappedBefore || !/\d$/.test(ending) || CONTINUES.test(text) || widthOf(line) > 30)
+  );
+}
+
+/** What stands between the end of a wrapped line and the next. */
+function joint(before: string, after: string): string {
+  const ending = before.slice(-2);
+  if (/^\p{L}[-‐]$/u.test(ending)) {
+    if (/^(?:and|or|und|oder|en) /.test(after)) return ' ';
+    return /^\p{L}/u.test(after) ? BROKEN_WORD : '';
+  }
+  if (/^\S[-/]$/.test(ending)) return '';
+  return UNSPACED.test(ending.slice(-1)) && UNSPACED.test(after.charAt(0)) ? '' : ' ';
+}
+
+const tabbed = (cells: readonly Cell[]): string => cells.map((cell) => cell.text).join('\t');
+
+/** Regions in reading order as text: a paragraph is one line, and a row's cells are parted by tabs. */
+export function flow(regions: readonly Row[][]): string {
+  const pieces: string[] = [];
+  let above: Line | undefined;
+  let wrapped = false;
+  for (const rows of regions) {
+    const lines = rows.map((row) => ({ ...row, cells: cellsOf(row) }));
+    const measure = measureOf(lines);
+    for (const [index, line] of lines.entries()) {
+      const text = tabbed(line.cells);
+      if (above) {
+        const before = lastCell(above).text;
+        const under = index > 0 && !wrapped && line.baseline - above.baseline < line.size * 2.2;
+        const paired = under ? besideLabels(above.cells, line.cells) : undefined;
+        if (paired) {
+          pieces[pieces.length - 1] = tabbed(paired);
+          above = { ...line, cells: paired };
+          continue;
+        }
+        wrapped =
+          index > 0
+            ? wraps(above, line, measure, wrapped)
+            : line.cells.length === 1 &&
+              widthOf(above) >= 9 &&
+              !SENTENCE_END.test(before.slice(-3)) &&
+              (CONTINUES.test(text) || OPEN_ENDED.test(before.slice(-12)));
+        pieces.push(wrapped ? joint(before, text) : '\n');
+      }
+      pieces.push(text);
+      above = line;
+    }
+  }
+  return pieces.join('');
+}

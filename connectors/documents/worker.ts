@@ -1,0 +1,21 @@
+import { parentPort } from 'node:worker_threads';
+import type { Job, Jobs } from './jobs.js';
+import { extractText } from './pdf/extract.js';
+
+async function perform(job: Job): Promise<Jobs[keyof Jobs]['output']> {
+  if (job.name === 'text') return extractText(job.bytes, job.maxPages);
+  const { recognisePage } = await import('./pdf/ocr.js');
+  return recognisePage(job.bytes, job.page);
+}
+
+// A job that throws ends the thread on purpose: the engine's memory cannot be trusted afterwards.
+parentPort?.on('message', (job: Job) => {
+  perform(job).then(
+    (output) => parentPort?.postMessage(output),
+    (error: unknown) =>
+      queueMicrotask(() => {
+        throw error;
+      }),
+  );
+});
+parentPort?.postMessage('ready');
