@@ -1,0 +1,94 @@
+import type { CallPart, RenderSettings, TreeFile } from '../../src/model/layout.js';
+import type { Party } from '../../src/model/records.js';
+import { bullets } from '../shared/field-list.js';
+import { frontMatter } from '../shared/front-matter.js';
+import { callPath, salesPath } from '../shared/paths.js';
+import { jsonText, oneLine, paragraphs, section } from '../shared/text.js';
+import { callStart, isoOrNull, timeValue } from '../shared/time.js';
+import { sentencesOf } from './transcript.js';
+
+function duration(seconds: number | null | undefined): string | null {
+  if (seconds === null || seconds === undefined) return null;
+  const whole = Math.round(seconds);
+  return `${Math.floor(whole / 60)}m ${whole % 60}s`;
+}
+
+function participant({ name, affiliation, email, title, company }: Party): string {
+  const details = [email, title, company].filter(Boolean).join(', ');
+  return `- ${oneLine(`${name ?? 'Unknown'} (${affiliation})${details && `: ${details}`}`)}`;
+}
+
+function transcriptText(part: CallPart): string {
+  const lines: string[] = [];
+  let current: string | null = null;
+  for (const sentence of sentencesOf(part)) {
+    if (sentence.topic && sentence.topic !== current) {
+      lines.push(`${lines.length > 0 ? '\n' : ''}### Topic: ${oneLine(sentence.topic)}\n`);
+      current = sentence.topic;
+    }
+    for (const line of sentence.lines) lines.push(line);
+  }
+  return lines.join('\n');
+}
+
+function callText(part: CallPart, { timezone }: RenderSettings): string {
+  const { call, customer, names } = part;
+  const opportunities = call.opportunities ?? [];
+  const opportunityNames = opportunities.map(
+    ({ id, name }) => names.record(call.source, 'opportunity', id) ?? name ?? id,
+  );
+  return paragraphs(
+    frontMatter({
+      source: call.source,
+      id: call.id,
+      url: call.url,
+      title: call.title,
+      started: timeValue(callStart(call), timezone),
+      customer_id: customer?.id,
+      customer_name: customer?.name,
+      opportunity_id: opportunities.map(({ id }) => id).join(', '),
+      opportunity: opportunityNames.join(', '),
+      unassigned: customer ? null : part.reason,
+    }),
+    `# Call Transcript${call.title ? `: ${oneLine(call.title)}` : ''}`,
+    section(
+      '## Call Information',
+      bullets([
+        ['Call ID', call.id],
+        ['Scheduled', isoOrNull(call.scheduledAt, timezone)],
+        ['Started', isoOrNull(call.startedAt ?? call.day, timezone)],
+        ['Duration', duration(call.durationSeconds)],
+        ['System', call.system],
+        ['Company', call.company],
+        ['Competitors heard', call.competitors?.join(', ')],
+      ]),
+    ),
+    section('## Participants', call.parties?.map(participant).join('\n')),
+    section('## Transcript', transcriptText(part) || 'There is no transcript of this call.'),
+  );
+}
+
+/** The keys are those of the Sales Call Summary template. */
+function metadata({ call }: CallPart, { timezone }: RenderSettings): string {
+  return jsonText({
+    callId: call.id,
+    title: call.title ?? null,
+    scheduled: isoOrNull(call.scheduledAt ?? callStart(call), timezone),
+    duration: call.durationSeconds ?? null,
+    system: call.system ?? null,
+    participants: (call.parties ?? []).map(({ name = null, email = null, affiliation, title = null }) => ({
+      name,
+      email,
+      affiliation,
+      title,
+    })),
+  });
+}
+
+export function callFiles(part: CallPart, settings: RenderSettings): TreeFile[] {
+  const files = [{ path: callPath(part, settings), content: callText(part, settings) }];
+  if (part.customer && part.latest) {
+    files.push({ path: salesPath(part.customer, 'gong-calls', 'metadata.json'), content: metadata(part, settings) });
+  }
+  return files;
+}

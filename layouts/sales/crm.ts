@@ -1,0 +1,118 @@
+import type { CustomerPart, LoosePart, RenderSettings, TreeFile } from '../../src/model/layout.js';
+import { byText } from '../../src/model/order.js';
+import { type CrmRecord, crmPath } from '../shared/crm-paths.js';
+import { bullets, type Entry, fieldEntries, type Lookup } from '../shared/field-list.js';
+import { frontMatter } from '../shared/front-matter.js';
+import { identity } from '../shared/mapped.js';
+import { salesPath } from '../shared/paths.js';
+import { oneLine, paragraphs, section } from '../shared/text.js';
+import { readingOrder, recordEntries, recordSection } from './records.js';
+
+const TITLES = {
+  account: 'Accounts',
+  lead: 'Leads',
+  contact: 'Contacts',
+  opportunity: 'Opportunities',
+  activity: 'Activities',
+};
+
+interface List {
+  path: string;
+  title: string;
+  source: string;
+  records: CrmRecord[];
+}
+
+/** One file for each kind of record. */
+function lists(part: CustomerPart | LoosePart, records: CrmRecord[]): List[] {
+  const byPath = new Map<string, List>();
+  for (const record of records.toSorted(readingOrder)) {
+    const path = crmPath(part, record);
+    const title = record.kind === 'object' ? `${record.type} records` : TITLES[record.kind];
+    const list = byPath.get(path) ?? { path, title, source: record.source, records: [] };
+    list.records.push(record);
+    byPath.set(path, list);
+  }
+  return [...byPath.values()];
+}
+
+function familyEntries({ family }: CustomerPart): Entry[] {
+  return family
+    .toSorted(
+      byText(
+        ({ relation }) => (relation === 'parent' ? '0' : '1'),
+        ({ name }) => name ?? '',
+        ({ id }) => id,
+      ),
+    )
+    .map(({ relation, id, name }) => [relation === 'parent' ? 'Parent' : 'Child', name ? `${name} (${id})` : id]);
+}
+
+/** For a customer known only from calls. */
+function mentionedEntries({ mentioned, latestCall }: CustomerPart, lookup: Lookup): Entry[] {
+  if (!mentioned) return [];
+  return [['Website', mentioned.website], ...fieldEntries({ ...mentioned, source: latestCall?.source ?? '' }, lookup)];
+}
+
+function accountText(part: CustomerPart, { fields }: RenderSettings, lookup: Lookup): string {
+  const { customer, latestCall } = part;
+  const { plan, status, tax_id } = identity(part, fields);
+  const leads = part.leads.toSorted(readingOrder);
+  const main = part.accounts[0] ?? leads.find((lead) => customer.lead && lead.id === customer.id);
+  const others = [...part.accounts.slice(1).sort(readingOrder), ...leads.filter((lead) => lead !== main)];
+  const own = main ? recordEntries(main, lookup) : mentionedEntries(part, lookup);
+  const family = familyEntries(part);
+  return paragraphs(
+    frontMatter({
+      source: main?.source ?? latestCall?.source,
+      id: main?.id,
+      url: main?.url,
+      customer_id: customer.id,
+      customer_name: customer.name,
+      lead: customer.lead || null,
+    }),
+    `# ${customer.lead ? 'Lead' : 'Account'}: ${oneLine(customer.name ?? customer.id)}`,
+    !main && 'No CRM account has been synced for this customer. What is known here comes from other records.',
+    bullets([
+      ['Name', main?.name === customer.name ? null : main?.name],
+      ['Plan', plan],
+      ['Status', status],
+      ['Tax id', tax_id],
+      ['Domains', part.domains.toSorted().join(', ')],
+      ['Other ids', part.aliases.toSorted().join(', ')],
+      ...own.filter(([label]) => label !== 'Parent' || !family.some(([relation]) => relation === 'Parent')),
+    ]),
+    section('## Parent and children', bullets(family)),
+    others.map((record) => recordSection(record, lookup)).join('\n\n'),
+  );
+}
+
+export function crmFiles(part: CustomerPart, settings: RenderSettings): TreeFile[] {
+  const { customer, names } = part;
+  const lookup = { names, timezone: settings.timezone };
+  const listed = [...part.opportunities, ...part.contacts, ...part.activities, ...part.objects];
+  return [
+    { path: salesPath(customer, 'salesforce', 'account.md'), content: accountText(part, settings, lookup) },
+    ...lists(part, listed).map(({ path, title, source, records }) => ({
+      path,
+      content: paragraphs(
+        frontMatter({ source, customer_id: customer.id, customer_name: customer.name }),
+        `# ${oneLine(`${title}: ${customer.name ?? customer.id}`)}`,
+        records.map((record) => recordSection(record, lookup)).join('\n\n'),
+      ),
+    })),
+  ];
+}
+
+export function looseFiles(part: LoosePart, { timezone }: RenderSettings): TreeFile[] {
+  const { source, month, names } = part;
+  const reasons = new Map(part.records.map(({ record, reason }) => [record, reason]));
+  return lists(part, [...reasons.keys()]).map(({ path, title, records }) => ({
+    path,
+    content: paragraphs(
+      frontMatter({ source }),
+      `# ${oneLine(title)} with no customer (${month})`,
+      records.map((record) => recordSection(record, { names, timezone }, reasons.get(record))).join('\n\n'),
+    ),
+  }));
+}

@@ -1,0 +1,124 @@
+import { byText } from '../../src/model/order.js';
+import type { RecordRef, Stored } from '../../src/model/records.js';
+import type { CrmRecord } from '../shared/crm-paths.js';
+import { bullets, type Entry, fieldEntries, type Lookup, personName } from '../shared/field-list.js';
+import { inertText, oneLine } from '../shared/text.js';
+import { isoOrNull } from '../shared/time.js';
+
+function refName(source: string, ref: RecordRef | null | undefined, { names }: Lookup): string | null {
+  if (!ref) return null;
+  const { kind, id } = ref;
+  if (kind === 'ticket') return `ticket ${names.record(source, kind, id) ?? id}`;
+  if (kind === 'account' || kind === 'opportunity' || kind === 'object') return names.record(source, kind, id) ?? id;
+  return personName(names, source, id);
+}
+
+function outcome({ closed, won }: Stored<'opportunity'>): 'open' | 'won' | 'lost' | 'closed' | null {
+  if (won) return 'won';
+  if (closed) return won === false ? 'lost' : 'closed';
+  return closed === false ? 'open' : null;
+}
+
+function ownEntries(record: CrmRecord, lookup: Lookup): Entry[] {
+  const { source } = record;
+  const account = (id: string | null | undefined): string | null =>
+    refName(source, id ? { kind: 'account', id } : null, lookup);
+  switch (record.kind) {
+    case 'account':
+      return [
+        ['Website', record.website],
+        ['Parent', account(record.parentId)],
+        ['Merged into', record.mergedInto],
+      ];
+    case 'lead':
+      return [
+        ['Company', record.company],
+        ['Title', record.title],
+        ['Email', record.email],
+        ['Phone', record.phone],
+        ['Website', record.website],
+        ['Converted to', account(record.accountId)],
+        ['Merged into', record.mergedInto],
+      ];
+    case 'contact': {
+      const optOuts = [record.emailOptOut && 'email', record.callOptOut && 'calls', record.faxOptOut && 'fax'];
+      return [
+        ['Title', record.title],
+        ['Email', record.email],
+        ['Phone', record.phone],
+        ['Opted out of', optOuts.filter(Boolean).join(', ')],
+        ['Account', account(record.accountId)],
+      ];
+    }
+    case 'opportunity':
+      return [
+        ['Stage', record.stage],
+        ['Outcome', outcome(record)],
+        ['Amount', typeof record.amount === 'number' ? `${record.amount} ${record.currency ?? ''}` : null],
+        ['Close date', record.closeDate],
+        ['Next step', record.nextStep],
+        ['Account', account(record.accountId)],
+      ];
+    case 'object':
+      return [
+        ['Account', account(record.accountId)],
+        ['About', refName(source, record.about, lookup)],
+      ];
+    case 'activity':
+      return [
+        ['Status', record.status],
+        ['With', refName(source, record.who, lookup)],
+        ['About', refName(source, record.about, lookup) ?? account(record.accountId)],
+      ];
+  }
+}
+
+/** Everything known of a record but its name and its long text. */
+export function recordEntries(record: CrmRecord, lookup: Lookup): Entry[] {
+  return [
+    ...ownEntries(record, lookup),
+    ['Owner', personName(lookup.names, record.source, record.ownerId)],
+    ['Created', isoOrNull(record.createdAt, lookup.timezone)],
+    ...fieldEntries(record, lookup),
+  ];
+}
+
+function title(record: CrmRecord, { timezone }: Lookup): string {
+  const label = record.kind === 'object' || record.kind === 'activity' ? record.type : record.kind;
+  const heading = `${label.charAt(0).toUpperCase()}${label.slice(1)}`;
+  if (record.kind !== 'activity') return `${heading}: ${record.name ?? record.id}`;
+  const when = isoOrNull(record.due ?? record.createdAt, timezone);
+  return `${heading}${when ? ` of ${when}` : ''}: ${record.subject ?? record.id}`;
+}
+
+/** A record under a heading of its own. */
+export function recordSection(record: CrmRecord, lookup: Lookup, unassigned?: string): string {
+  const text = record.kind === 'activity' ? record.body : record.kind === 'opportunity' ? record.description : null;
+  return [
+    `## ${oneLine(title(record, lookup))}`,
+    bullets([['Unassigned', unassigned], ['Id', record.id], ['URL', record.url], ...recordEntries(record, lookup)]),
+    inertText(text),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+/** Turns text order round, for digits. */
+const newestFirst = (time: string | null | undefined): string =>
+  time ? time.replace(/\d/g, (digit) => String(9 - Number(digit))) : '~';
+
+function place(record: CrmRecord): string {
+  switch (record.kind) {
+    case 'opportunity':
+      return record.closed || record.won ? `1${newestFirst(record.closeDate)}` : `0${record.closeDate ?? '~'}`;
+    case 'activity':
+      return newestFirst(record.due ?? record.createdAt);
+    case 'object':
+      return newestFirst(record.createdAt);
+    default:
+      return record.name ?? '';
+  }
+}
+
+/** Open opportunities first, the next to close on top; other dated records newest first; people by name. */
+export const readingOrder = byText<CrmRecord>(place, (record) => record.id);

@@ -1,0 +1,47 @@
+import type { Thread } from '../../src/model/layout.js';
+import { byText } from '../../src/model/order.js';
+import type { Stored, TextSpan } from '../../src/model/records.js';
+import type { Lookup } from './field-list.js';
+import { chatTime, speaker, speechLines } from './speech.js';
+
+export interface ChatView extends Lookup {
+  /** Whether each line names its channel. */
+  namesChannel: boolean;
+  /** Where given, the only channels that a mention may name. */
+  knownChannels?: ReadonlySet<string>;
+}
+
+export const channelLabel = (channel: Stored<'channel'>): string => `#${channel.name ?? channel.id}`;
+
+export const threadKey = ({ at, channel, messages }: Thread): string =>
+  `${at} ${channel.id} ${messages[0]?.threadId ?? messages[0]?.id}`;
+
+export const byThreadTime = byText<Thread>(threadKey);
+
+function spanText(span: TextSpan, source: string, { names, knownChannels }: ChatView): string {
+  if (typeof span === 'string') return span;
+  const fallback = span.fallback?.replace(/^[@#]/, '') || span.id;
+  if (span.mention === 'person') return `@${names.person(source, span.id)?.name ?? fallback}`;
+  if (knownChannels && !knownChannels.has(span.id)) return '#(another channel)';
+  return `#${names.channel(source, span.id) ?? fallback}`;
+}
+
+function messageText(message: Stored<'message'>, view: ChatView): string {
+  if (message.removed) return '(deleted)';
+  const said = message.text.map((span) => spanText(span, message.source, view)).join('');
+  const files = (message.files ?? []).map((name) => `(file: ${name})`);
+  return [said.trimEnd(), message.edited && '(edited)', ...files].filter(Boolean).join(' ') || '(no text)';
+}
+
+/** A message and its replies, every line behind its time and speaker. */
+export function threadText({ channel, messages }: Thread, view: ChatView): string {
+  const place = view.namesChannel && channelLabel(channel);
+  return messages
+    .flatMap((message) => {
+      const { source, id, authorId, authorName, threadId, sentAt } = message;
+      const name = (authorId && view.names.person(source, authorId)?.name) || authorName || authorId;
+      const who = speaker(name, place, threadId && threadId !== id && 'reply');
+      return speechLines(chatTime(sentAt, view.timezone), who, messageText(message, view));
+    })
+    .join('\n');
+}

@@ -1,0 +1,81 @@
+import type { CustomerPart, DocumentPart, RenderSettings } from '../../src/model/layout.js';
+import { byText } from '../../src/model/order.js';
+import { invoiceFacts } from '../documents/analysis/index.js';
+import { documentPaths } from '../documents/paths.js';
+import { recordValue, relatedRecords } from './mapped.js';
+
+export type Invoice = {
+  number: string | null;
+  date: string | null;
+  due_date: string | null;
+  /** The source's own text where it is not plainly a number. */
+  total: number | string | null;
+  currency: string | null;
+  status: string | null;
+  source: string;
+  /** The PDF and its text, for an invoice that has one. */
+  original: string | null;
+  extracted: string | null;
+};
+
+function amount(text: string | null): number | string | null {
+  if (text === null) return null;
+  return /^-?(?:\d+(?:\.\d+)?(?:e\+?\d+)?|\d{1,3}(?:,\d{3})+\.\d+)$/i.test(text)
+    ? Number(text.replaceAll(',', ''))
+    : text;
+}
+
+/** The related records that `fields.invoices` names. */
+export function recordInvoices(part: CustomerPart, { fields: { invoices: mapping } }: RenderSettings): Invoice[] {
+  if (!mapping) return [];
+  return relatedRecords(part, mapping).map((record) => {
+    const read = (name: string | undefined): string | null => (name ? recordValue(record, name) : null);
+    return {
+      number: read(mapping.number ?? 'Name'),
+      date: read(mapping.date),
+      due_date: read(mapping.dueDate),
+      total: amount(read(mapping.total)),
+      currency: read(mapping.currency ?? 'CurrencyIsoCode'),
+      status: read(mapping.status),
+      source: record.source,
+      original: null,
+      extracted: null,
+    };
+  });
+}
+
+export function documentInvoice(part: DocumentPart, settings: RenderSettings): Invoice | null {
+  const facts = invoiceFacts(part.document);
+  if (!facts) return null;
+  const { number, date, dueDate, total, currency } = facts;
+  const { original, extracted } = documentPaths(part, settings);
+  const { source } = part.document;
+  return { number, date, due_date: dueDate, total, currency, status: null, source, original, extracted };
+}
+
+/** One customer's invoices, oldest first. A record and a PDF with one number are one invoice, so no total counts twice. */
+export function mergeInvoices<T extends Invoice>(records: T[], documents: T[]): T[] {
+  const order = byText<T>(
+    (invoice) => invoice.date ?? '',
+    (invoice) => invoice.number ?? '',
+    (invoice) => JSON.stringify(invoice),
+  );
+  const merged = records.map((invoice) => ({ ...invoice })).sort(order);
+  const withoutPdf = new Map(merged.map((invoice) => [invoice.number?.toLowerCase(), invoice]));
+  for (const pdf of documents.toSorted(order)) {
+    const number = pdf.number?.toLowerCase();
+    const record = number ? withoutPdf.get(number) : undefined;
+    if (!record) {
+      merged.push(pdf);
+      continue;
+    }
+    withoutPdf.delete(number);
+    if (record.total === null || record.total === pdf.total) record.currency ??= pdf.currency;
+    if (record.currency === pdf.currency) record.total ??= pdf.total;
+    record.date ??= pdf.date;
+    record.due_date ??= pdf.due_date;
+    record.original = pdf.original;
+    record.extracted = pdf.extracted;
+  }
+  return merged.sort(order);
+}

@@ -1,0 +1,17 @@
+import { defineLayout } from '../../src/model/layout.js';
+import { catalog } from './catalog.js';
+import { type Share, shareOf } from './rows.js';
+import { schemaFiles } from './schema.js';
+
+/** `sql/`: a catalog for counts and totals, and a page on each of its tables. Internal. */
+export const sql = defineLayout({
+  name: 'sql',
+  version: 1,
+
+  render(part, settings) {
+    const piece = shareOf(part, settings);
+    return [...(part.type === 'root' ? schemaFiles() : []), ...(piece ? [{ path: 'sql/catalog.sqlite', piece }] : [])];
+  },
+
+  assemble: (_path, pieces) => catalog(pieces as Share[]),
+});
