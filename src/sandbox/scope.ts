@@ -1,0 +1,37 @@
+import { UsageError } from '../model/errors.js';
+import { confinedCustomer } from './customers.js';
+import { TreeView, treeRoot } from './view.js';
+
+export interface ScopeOptions {
+  /** The tree's folder. */
+  tree: string;
+  /** Show only this customer's customer-safe folder. A former id works too. */
+  customer?: string;
+  /** Show only these folders and files, such as `['sales', 'index/calls']`. */
+  folders?: readonly string[];
+}
+
+/** Gives the view as it is now: a sync can move a customer's folder in the middle of a conversation. */
+export type Scope = () => TreeView;
+
+function checkedFolder(folder: string): string {
+  const path = folder.replace(/^\.\/|\/$/g, '');
+  if (path.split('/').some((name) => name === '' || name.startsWith('.'))) {
+    throw new UsageError(`${JSON.stringify(folder)} is not a path inside the tree. Write it like "index/calls".`);
+  }
+  return path;
+}
+
+export function openScope(options: ScopeOptions): Scope {
+  const root = treeRoot(options.tree);
+  // A host whose own lookup came back undefined must get an error, not every customer's files.
+  if (!('customer' in options)) {
+    const view = new TreeView(root, options.folders?.map(checkedFolder));
+    return () => view;
+  }
+  if (options.folders) throw new UsageError('Give "customer" or "folders", not both.');
+  const id = options.customer ?? '';
+  const scope = (): TreeView => new TreeView(root, [confinedCustomer(root, id).folder]);
+  scope();
+  return scope;
+}

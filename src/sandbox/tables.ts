@@ -1,0 +1,73 @@
+import type { TreeView } from './view.js';
+
+export type Row = Readonly<Record<string, string | undefined>>;
+
+/** A way to look rows up: a column, and the form in which its values are compared. */
+export interface Key {
+  column: string;
+  normalise?(value: string): string;
+}
+
+/** An index puts an apostrophe before a value that a spreadsheet would run. */
+const cellValue = (cell: string): string => cell.replace(/^'(?=[=+\-@"])/, '');
+
+/** One index file. Rows stay as lines until they are asked for, which keeps a large index small. */
+export class Table {
+  readonly #columns: string[];
+  readonly #lines: string[];
+  readonly #lookups = new Map<Key, Map<string, string[]>>();
+
+  constructor(text: string) {
+    const [header = '', ...lines] = text.split(/\r?\n/);
+    this.#columns = header.split('\t');
+    this.#lines = lines.filter((line) => line !== '');
+  }
+
+  rows(): Row[] {
+    return this.#lines.map((line) => this.#row(line));
+  }
+
+  find(key: Key, value: string): Row[] {
+    const lookup = this.#lookups.get(key) ?? this.#build(key);
+    return (lookup.get(key.normalise?.(value) ?? value) ?? []).map((line) => this.#row(line));
+  }
+
+  #row(line: string): Row {
+    const cells = line.split('\t');
+    return Object.fromEntries(this.#columns.map((column, at) => [column, cellValue(cells[at] ?? '')]));
+  }
+
+  #build(key: Key): Map<string, string[]> {
+    const at = this.#columns.indexOf(key.column);
+    const lookup = new Map<string, string[]>();
+    for (const line of this.#lines) {
+      const cell = cellValue(line.split('\t', at + 1)[at] ?? '');
+      const value = key.normalise?.(cell) ?? cell;
+      if (value === '') continue;
+      const lines = lookup.get(value);
+      if (lines) lines.push(line);
+      else lookup.set(value, [line]);
+    }
+    this.#lookups.set(key, lookup);
+    return lookup;
+  }
+}
+
+const KEPT_TABLES = 32;
+/** Shared by the process, since a host makes new tools for each conversation. */
+const kept = new Map<string, { stamp: string; table: Table }>();
+
+/** An index file as it is now, parsed again only after a sync has replaced it. A missing one is empty. */
+export function currentTable(view: TreeView, path: string): Table {
+  const stats = view.stat(path);
+  const stamp = stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` : 'missing';
+  const name = `${view.root}/${path}`;
+  const known = kept.get(name);
+  const entry = known?.stamp === stamp ? known : { stamp, table: new Table(view.text(path) ?? '') };
+
+  kept.delete(name);
+  kept.set(name, entry);
+  const [leastRecent] = kept.keys();
+  if (kept.size > KEPT_TABLES && leastRecent) kept.delete(leastRecent);
+  return entry.table;
+}
