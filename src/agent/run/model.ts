@@ -1,0 +1,75 @@
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type { LanguageModel } from 'ai';
+import { codeOf, UsageError } from '../../model/errors.js';
+import type { ModelConfig } from '../model-config.js';
+
+export type Env = Readonly<Record<string, string | undefined>>;
+
+export type ProviderModel = Extract<LanguageModel, { specificationVersion: 'v3' }>;
+
+export interface Model {
+  language: ProviderModel;
+  timeoutSeconds: number;
+  /** Values that must not show in an error, since services echo keys. */
+  secrets: string[];
+}
+
+type ProviderFactory = (settings: { apiKey?: string; baseURL?: string }) => {
+  languageModel?(name: string): ProviderModel;
+};
+
+const DEFAULT_KEY_VARIABLE = 'MODEL_API_KEY';
+const SHORTEST_SECRET = 8;
+
+/** Changes when another model would answer. */
+export function modelId({ provider, name }: ModelConfig): string {
+  return `${provider ?? 'openai-compatible'}:${name}`;
+}
+
+/** Looks beside greppable, then in the current project, for a greppable that is installed globally. */
+async function importProvider(name: string): Promise<Record<string, unknown>> {
+  try {
+    return await import(name);
+  } catch (error) {
+    if (codeOf(error) !== 'ERR_MODULE_NOT_FOUND') throw error;
+  }
+  let file: string;
+  try {
+    file = createRequire(join(process.cwd(), 'package.json')).resolve(name);
+  } catch {
+    throw new UsageError(`model.provider is ${name}, which is not installed. Install its version for AI SDK 6.`);
+  }
+  return import(pathToFileURL(file).href);
+}
+
+async function languageModel(config: ModelConfig, apiKey: string | undefined): Promise<ProviderModel> {
+  const { provider, name, baseUrl } = config;
+  if (provider === undefined || provider === '@ai-sdk/openai-compatible') {
+    if (!baseUrl) throw new UsageError('Set model.baseUrl to the endpoint, such as http://localhost:11434/v1.');
+    const { createOpenAICompatible } = await import('@ai-sdk/openai-compatible');
+    return createOpenAICompatible({ name: 'openai-compatible', baseURL: baseUrl, apiKey }).chatModel(name);
+  }
+  // By convention a provider package exports a factory such as `createAnthropic`.
+  const factories = Object.entries(await importProvider(provider)).filter(
+    ([key, value]) => /^create[A-Z]/.test(key) && typeof value === 'function',
+  );
+  for (const [, create] of factories) {
+    const model = (create as ProviderFactory)({ apiKey, baseURL: baseUrl })?.languageModel?.(name);
+    if (model?.specificationVersion === 'v3') return model;
+    if (model) throw new UsageError(`${provider} is made for another AI SDK. Install its version for AI SDK 6.`);
+  }
+  throw new UsageError(`model.provider is ${provider}, which exports no AI SDK provider factory.`);
+}
+
+export async function loadModel(config: ModelConfig, env: Env): Promise<Model> {
+  const apiKey = env[config.apiKeyEnv ?? DEFAULT_KEY_VARIABLE] || undefined;
+  if (config.apiKeyEnv && !apiKey) throw new UsageError(`Set ${config.apiKeyEnv}, which model.apiKeyEnv names.`);
+  // A provider may read a variable of its own.
+  const others = Object.entries({ ...process.env, ...env }).filter(([name]) => /KEY|TOKEN|SECRET/.test(name));
+  const secrets = [apiKey, ...others.map(([, value]) => value)].filter(
+    (value): value is string => value !== undefined && value.length >= SHORTEST_SECRET,
+  );
+  return { language: await languageModel(config, apiKey), timeoutSeconds: config.timeoutSeconds, secrets };
+}

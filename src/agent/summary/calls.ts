@@ -1,0 +1,74 @@
+import { posix } from 'node:path';
+import { sha256 } from '../../model/digest.js';
+import { GreppableError, UsageError } from '../../model/errors.js';
+import { byText } from '../../model/order.js';
+import { Table } from '../../sandbox/tables.js';
+import type { TreeView } from '../../sandbox/view.js';
+
+const CALL_PATH = /^(sales\/[^/]+)\/gong-calls\/(?:previous-calls\/)?[^/]+\.md$/;
+const SPEECH = /^\[[\d-]+:[\d-]{2}:[\d-]{2}\] /m;
+const INPUT_FOLDERS = ['salesforce', 'slack', 'research', 'playbooks'];
+const ANY_CALL_FOLDER = 'gong-calls/**/';
+
+export interface IndexedCall {
+  id: string;
+  title: string;
+  /** 0 for a call without a date. */
+  startedMs: number;
+  path: string;
+  /** `sales/cust_x`, or '' for a call with no customer. */
+  folder: string;
+}
+
+/** Every call in the tree's index, newest first. */
+export function indexedCalls(tree: TreeView): IndexedCall[] {
+  return tree
+    .files('index/calls')
+    .flatMap((shard) => new Table(tree.text(shard) ?? '').rows())
+    .map(({ id = '', title = '', started = '', path = '' }) => ({
+      id,
+      title,
+      startedMs: Date.parse(started) || 0,
+      path,
+      folder: CALL_PATH.exec(path)?.[1] ?? '',
+    }))
+    .sort((a, b) => b.startedMs - a.startedMs || byText<IndexedCall>(({ id }) => id)(b, a));
+}
+
+export const hasTranscript = (tree: TreeView, call: IndexedCall): boolean => SPEECH.test(tree.text(call.path) ?? '');
+
+export function callToSummarize(tree: TreeView, calls: IndexedCall[], id: string): IndexedCall {
+  const call = calls.find((candidate) => candidate.id === id);
+  if (!call) throw new UsageError(`No call has the id "${id}". The ids are in index/calls/ in the tree.`);
+  if (!call.folder) {
+    throw new GreppableError(`Call ${id} is in no customer's sales folder. Link it under links.calls, and sync.`);
+  }
+  if (!hasTranscript(tree, call)) throw new GreppableError(`Call ${id} has no transcript yet. Sync once it has one.`);
+  return call;
+}
+
+/** What a summary may draw on. Later calls and saved analyses are left out, so they do not make it stale. */
+export function inputFiles(tree: TreeView, calls: IndexedCall[], call: IndexedCall): string[] {
+  const thisAndEarlier = calls.slice(calls.indexOf(call)).filter(({ folder }) => folder === call.folder);
+  const context = INPUT_FOLDERS.flatMap((name) => tree.files(`${call.folder}/${name}`));
+  return [...thisAndEarlier.map(({ path }) => path), ...context];
+}
+
+/** A path that stays true when a call moves to `previous-calls/` and when the customer's folder is renamed. */
+export function lastingPath(path: string, folder: string): string {
+  return CALL_PATH.test(path) ? ANY_CALL_FOLDER + posix.basename(path) : path.slice(folder.length + 1);
+}
+
+/** Where a lasting path points today. */
+export function currentPath(tree: TreeView, path: string, folder: string): string {
+  if (!path.startsWith(ANY_CALL_FOLDER)) return `${folder}/${path}`;
+  const name = path.slice(ANY_CALL_FOLDER.length);
+  const latest = `${folder}/gong-calls/${name}`;
+  return tree.stat(latest) ? latest : `${folder}/gong-calls/previous-calls/${name}`;
+}
+
+export function inputsDigest(tree: TreeView, files: string[], folder: string, method: string): string {
+  return sha256(
+    JSON.stringify([method, files.map((path) => [lastingPath(path, folder), sha256(tree.bytes(path) ?? '')])]),
+  );
+}

@@ -1,0 +1,53 @@
+import { pathSegment } from '../../model/paths.js';
+import type { TreeView } from '../../sandbox/view.js';
+import { saveAnalysisFile } from '../analysis-files.js';
+import type { Citation } from '../citations.js';
+import { markdownLine, section } from '../text.js';
+import { parseJson } from '../validation.js';
+import type { IndexedCall } from './calls.js';
+import { type CallSummary, SavedSummary } from './schema.js';
+
+export function summaryPath(call: IndexedCall, extension: 'md' | 'json'): string {
+  return `${call.folder}/analysis/${pathSegment(`call-summary-${call.id}.${extension}`)}`;
+}
+
+const evidence = ({ quote, path, line }: Citation): string => `"${quote}" (\`${path}:${line}\`)`;
+
+function objectionLine(objection: CallSummary['objections'][number]): string {
+  const { speaker, speakerCompany, description, handled, handledBy, handledScore, handledAnswer } = objection;
+  const outcome = handled ? `Handled by ${handledBy} (${handledScore}/100): ${handledAnswer}` : 'Not handled.';
+  return `${speaker} (${speakerCompany}): ${description} ${evidence(objection)} ${outcome}`;
+}
+
+export function summaryText(call: IndexedCall, summary: SavedSummary): string {
+  return [
+    `# ${markdownLine(`Call summary: ${call.title || call.id}`)}\n`,
+    `${markdownLine(`Call ${call.id}. Written by the model ${summary.model}; only the quotes were checked.`)}\n`,
+    `## Summary\n\n${markdownLine(summary.summary)}\n`,
+    section('Objections', summary.objections.map(objectionLine)),
+    section(
+      'Action items',
+      summary.tasks.map(
+        (task) => `${task.taskOwner} (${task.ownerCompany}): ${task.taskDescription} ${evidence(task)}`,
+      ),
+    ),
+    section(
+      'Insights',
+      summary.insights.map((item) => `${item.insight} ${evidence(item)}`),
+    ),
+  ].join('\n');
+}
+
+export function readSummary(tree: TreeView, call: IndexedCall): SavedSummary | undefined {
+  return SavedSummary.safeParse(parseJson(tree.text(summaryPath(call, 'json')))).data;
+}
+
+export function saveSummaryText(tree: TreeView, call: IndexedCall, summary: SavedSummary): void {
+  saveAnalysisFile(tree.root, summaryPath(call, 'md'), summaryText(call, summary));
+}
+
+/** The JSON marks the call as done, so it lands last. */
+export function saveSummary(tree: TreeView, call: IndexedCall, summary: SavedSummary): void {
+  saveSummaryText(tree, call, summary);
+  saveAnalysisFile(tree.root, summaryPath(call, 'json'), `${JSON.stringify(summary, null, 2)}\n`);
+}

@@ -1,0 +1,38 @@
+import { type JSONSchema7, jsonSchema, type Tool, type ToolSet } from 'ai';
+import { CallNotes, traceToolCall } from '../trace/tool-call.js';
+import type { Trace } from '../trace/writer.js';
+import type { ToolDefinition } from './definition.js';
+
+function toTool({ description, inputSchema, readOnly, call }: ToolDefinition): Tool {
+  return {
+    description,
+    inputSchema: jsonSchema(inputSchema as JSONSchema7),
+    needsApproval: !readOnly,
+    execute: (input, options) =>
+      call(input, {
+        notes: options && 'notes' in options && options.notes instanceof CallNotes ? options.notes : new CallNotes(),
+        signal: options?.abortSignal,
+      }),
+  };
+}
+
+export function toToolSet(definitions: ToolDefinition[]): ToolSet {
+  return Object.fromEntries(definitions.map((definition) => [definition.name, toTool(definition)]));
+}
+
+/** Any AI SDK tools, with each call recorded. Ours also report the files that they read. */
+export function traced(tools: ToolSet, trace: Trace): ToolSet {
+  const wrap = (name: string, tool: Tool): Tool => {
+    const { execute } = tool;
+    if (!execute) return tool;
+    return {
+      ...tool,
+      execute: (input, options) =>
+        traceToolCall(trace, { name, id: options?.toolCallId, input }, (notes) => {
+          const withNotes = { ...options, notes };
+          return execute(input, withNotes);
+        }),
+    } as Tool;
+  };
+  return Object.fromEntries(Object.entries(tools).map(([name, tool]) => [name, wrap(name, tool)]));
+}

@@ -1,0 +1,45 @@
+import { z } from 'zod';
+import { guideTo } from '../../sandbox/guide.js';
+import type { Scope } from '../../sandbox/scope.js';
+import type { Shell } from '../../sandbox/shell.js';
+import { defineTool, RESULT_CHARACTERS, type ToolDefinition } from './definition.js';
+
+const ERROR_CHARACTERS = 2000;
+/** The exit status of `timeout`, and of a command that the shell stopped. */
+const TIMED_OUT = 124;
+
+/** Cuts at the end of a line where it can, and says how to ask for less. */
+function cut(output: string, limit: number): string {
+  if (output.length <= limit) return output.trimEnd();
+  const lineEnd = output.lastIndexOf('\n', limit);
+  const shown = output.slice(0, lineEnd > limit / 2 ? lineEnd : limit).replace(/[\ud800-\udbff]$/, '');
+  return (
+    `${shown}\n[cut: ${output.length - shown.length} more characters. Narrow the search: one customer's folder, ` +
+    "a longer pattern, grep -l or -c, or a range of lines with sed -n '100,200p'.]"
+  );
+}
+
+export function bash(scope: Scope, guide: string = guideTo(scope())): ToolDefinition {
+  let shell: Promise<Shell> | undefined;
+  return defineTool({
+    name: 'bash',
+    description:
+      'Use to search and read the files: grep, cat, ls, find, sed, awk, jq, sqlite3. No network. ' +
+      `Returns the output, cut when long, and any exit status but 0. ${guide}`,
+    readOnly: true,
+    parameters: { command: z.string().min(1).max(100_000) },
+
+    async run({ command }, { notes, signal }) {
+      // A conversation that only looks customers up never loads the interpreter.
+      shell ??= import('../../sandbox/shell.js').then((module) => new module.Shell(scope));
+      const onRead = (path: string): void => void notes.filesRead.add(path);
+      const { stdout, stderr, exitCode } = await (await shell).run(command, { signal, onRead });
+      // A search without a match exits with 1 in silence, and has not failed.
+      if (exitCode !== 0 && stderr !== '') {
+        notes.failure = { type: exitCode === TIMED_OUT ? 'timeout' : 'command_failed', message: stderr.trim() };
+      }
+      const parts = [cut(stdout, RESULT_CHARACTERS), cut(stderr, ERROR_CHARACTERS), exitCode && `[exit ${exitCode}]`];
+      return parts.filter(Boolean).join('\n') || '[no output]';
+    },
+  });
+}

@@ -1,0 +1,74 @@
+import { ALIASES, CUSTOMERS, confinedCustomer, customerById } from '../../sandbox/customers.js';
+import { currentTable, type Key, type Row } from '../../sandbox/tables.js';
+import { TreeView } from '../../sandbox/view.js';
+import { type CallNotes, ToolError } from '../trace/tool-call.js';
+
+const CONTACTS = 'index/contacts.tsv';
+const LEADS = 'index/leads.tsv';
+
+const lowerCase = (value: string): string => value.trim().toLowerCase();
+const EMAIL: Key = { column: 'email', normalise: lowerCase };
+const ID_IN_ANY_CASE: Key = { column: 'id', normalise: lowerCase };
+const LEAD_ID: Key = { column: 'id' };
+const TAX_ID: Key = {
+  column: 'tax_id',
+  normalise: (value) =>
+    value
+      .normalize('NFKD')
+      .toLowerCase()
+      .replace(/[^\p{L}\p{N}]/gu, ''),
+};
+
+/** The address in `Maria <maria@example.com>` or `mailto:maria@example.com`. */
+const bareAddress = (value: string): string => /<([^<>]+)>/.exec(value)?.[1] ?? value.replace(/^mailto:/i, '');
+
+/** The customers that a conversation may know of, looked up in the tree's index as it is now. */
+export class Directory {
+  readonly #tree: TreeView;
+
+  constructor(
+    root: string,
+    /** The only customer there is, for a confined conversation. */
+    readonly confinedTo: string | undefined,
+  ) {
+    this.#tree = new TreeView(root, ['index']);
+  }
+
+  find(by: 'id' | 'email' | 'tax_id', value: string, notes: CallNotes): Row[] {
+    if (!this.#tree.stat(CUSTOMERS)) {
+      throw new ToolError('tool_error', `This tree has no ${CUSTOMERS}, so nobody can be looked up. Use bash.`);
+    }
+    notes.filesRead.add(CUSTOMERS);
+    const own = this.confinedTo === undefined ? undefined : confinedCustomer(this.#tree.root, this.confinedTo).id;
+    const rows = this.#candidates(by, value.trim(), notes).filter((row) => own === undefined || row.id === own);
+    return [...new Map(rows.map((row) => [row.id, row])).values()];
+  }
+
+  #candidates(by: 'id' | 'email' | 'tax_id', value: string, notes: CallNotes): Row[] {
+    const customers = currentTable(this.#tree, CUSTOMERS);
+    if (by === 'tax_id') return customers.find(TAX_ID, value);
+    if (by === 'id') {
+      notes.filesRead.add(ALIASES);
+      const exact = customerById(this.#tree, value);
+      return exact ? [exact] : [...customers.find(ID_IN_ANY_CASE, value), ...this.#leads(LEAD_ID, value, notes)];
+    }
+    const address = bareAddress(value);
+    notes.filesRead.add(CONTACTS);
+    const accounts = currentTable(this.#tree, CONTACTS)
+      .find(EMAIL, address)
+      .map((contact) => customerById(this.#tree, contact.customer_id ?? ''))
+      .filter((customer) => customer !== undefined);
+    return [...accounts, ...this.#leads(EMAIL, address, notes)];
+  }
+
+  /** A lead that has become a customer is given as that customer. */
+  #leads(key: Key, value: string, notes: CallNotes): Row[] {
+    notes.filesRead.add(LEADS);
+    return currentTable(this.#tree, LEADS)
+      .find(key, value)
+      .map(
+        ({ id = '', name, company, sales_folder }) =>
+          customerById(this.#tree, id) ?? { id, name: company || name, status: 'lead', sales_folder },
+      );
+  }
+}

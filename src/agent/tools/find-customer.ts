@@ -1,0 +1,55 @@
+import { z } from 'zod';
+import type { Scope } from '../../sandbox/scope.js';
+import type { Row } from '../../sandbox/tables.js';
+import type { TreeView } from '../../sandbox/view.js';
+import { defineTool, type ToolDefinition } from './definition.js';
+import type { Directory } from './directory.js';
+
+const MOST_MATCHES = 25;
+
+const WHAT_TO_TRY = {
+  id: 'Try by email or tax_id, or grep the name in index/customers.tsv with bash.',
+  email: 'Try by tax_id, or with bash grep the domain in index/customers.tsv or the name in index/contacts.tsv.',
+  tax_id: 'Try it with or without its country prefix, or by email, or grep the name in index/customers.tsv with bash.',
+};
+
+/** Names only folders that the conversation's bash can open. */
+function describe(row: Row, view: TreeView): object {
+  const [folder = null, second] = [row.folder, row.sales_folder].filter((path) => path && view.covers(path));
+  return {
+    id: row.id,
+    name: row.name || null,
+    plan: row.plan || null,
+    status: row.status || null,
+    folder,
+    ...(second && { sales_folder: second }),
+  };
+}
+
+export function findCustomer(directory: Directory, scope: Scope): ToolDefinition {
+  return defineTool({
+    name: 'find_customer',
+    description:
+      "Use first, to identify a customer from its id, a contact's email or its tax id (in any spelling). " +
+      'Returns every match with id, name, plan, status and folder. For a name alone, use bash.',
+    readOnly: true,
+    parameters: { by: z.enum(['id', 'email', 'tax_id']), value: z.string().min(1).max(1024) },
+
+    run({ by, value }, { notes }) {
+      const view = scope();
+      // Leads are sales data.
+      const rows = directory.find(by, value, notes).filter((row) => row.folder || view.covers('sales'));
+      const matches = rows.slice(0, MOST_MATCHES).map((row) => describe(row, view));
+      if (rows.length === 1) return { matches };
+      if (rows.length > 1) {
+        const listed = rows.length > MOST_MATCHES ? `; the first ${MOST_MATCHES} are listed` : '';
+        return { matches, note: `${rows.length} customers match${listed}. Do not guess: ask which one is meant.` };
+      }
+      const advice =
+        directory.confinedTo === undefined
+          ? WHAT_TO_TRY[by]
+          : "This conversation covers one customer only; read that customer's profile.json with bash.";
+      return { matches, note: `No match by ${by}. ${advice}` };
+    },
+  });
+}

@@ -1,0 +1,51 @@
+import { z } from 'zod';
+
+const count = z.number().nonnegative();
+
+/**
+ * One line of a trace. `gen_ai.*` and `error.*` are OpenTelemetry's attribute names. Only the first three keys are
+ * required and unknown ones are kept, so that any agent can write this form.
+ */
+export const TraceLine = z.looseObject({
+  /** When the operation began. */
+  time: z.iso.datetime({ offset: true }),
+  /** The run. */
+  'gen_ai.conversation.id': z.string().min(1),
+  /** Ours are `execute_tool`, `chat` (one model call) and `invoke_agent` (a whole task, written when it ends). */
+  'gen_ai.operation.name': z.string().min(1),
+  duration_ms: count.optional(),
+
+  'gen_ai.tool.name': z.string().optional(),
+  'gen_ai.tool.call.id': z.string().optional(),
+  'gen_ai.tool.call.arguments': z.unknown().optional(),
+  /** The first 50. */
+  'greppable.files_read': z.array(z.string()).optional(),
+  'greppable.files_read_count': count.optional(),
+  /** A quarter of the result's bytes: a tool does not know its caller's tokenizer. */
+  'greppable.result.estimated_tokens': count.optional(),
+
+  'gen_ai.agent.name': z.string().optional(),
+  'gen_ai.provider.name': z.string().optional(),
+  'gen_ai.request.model': z.string().optional(),
+  'gen_ai.response.finish_reasons': z.array(z.string()).optional(),
+  /** As the provider reports them. */
+  'gen_ai.usage.input_tokens': count.optional(),
+  'gen_ai.usage.output_tokens': count.optional(),
+
+  /** Ours are the values of `ErrorType`. */
+  'error.type': z.string().optional(),
+  'error.message': z.string().optional(),
+});
+export type TraceLine = z.infer<typeof TraceLine>;
+
+export type ErrorType =
+  | 'invalid_arguments'
+  | 'unknown_tool'
+  | 'command_failed'
+  | 'timeout'
+  | 'declined'
+  | 'tool_error'
+  | 'model_error'
+  | 'rejected_answer'
+  | 'step_budget'
+  | 'token_budget';

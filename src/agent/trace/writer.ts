@@ -1,0 +1,50 @@
+import { randomBytes } from 'node:crypto';
+import { appendFileSync, mkdirSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { messageOf } from '../../model/errors.js';
+import type { TraceLine } from './line.js';
+
+export interface Trace {
+  readonly run: string;
+  /** Records an operation that began at `started` (from `Date.now`) and has just ended. */
+  record(operation: string, started: number, attributes: Partial<TraceLine>): void;
+}
+
+/** Beside the tree, because a trace holds what people asked and a tree gets mounted. */
+export function defaultTraceFolder(tree: string): string {
+  const path = resolve(tree);
+  return join(dirname(path), '.greppable', basename(path), 'traces');
+}
+
+/** A new run whose lines go to `write`. Run names sort by time. */
+export function traceTo(write: (line: TraceLine) => void): Trace {
+  const run = `${new Date().toISOString().replace(/[-:.]/g, '')}-${randomBytes(3).toString('hex')}`;
+  return {
+    run,
+    record(operation, started, attributes) {
+      write({
+        time: new Date(started).toISOString(),
+        'gen_ai.conversation.id': run,
+        'gen_ai.operation.name': operation,
+        duration_ms: Math.max(0, Date.now() - started),
+        ...attributes,
+      });
+    },
+  };
+}
+
+/** A new run in `<folder>/<run>.jsonl`, or nowhere for `false`. A folder that cannot be written costs one warning. */
+export function openTrace(folder: string | false, warn: (message: string) => void): Trace {
+  let warned = false;
+  return traceTo((line) => {
+    if (folder === false) return;
+    try {
+      mkdirSync(folder, { recursive: true, mode: 0o700 });
+      const file = join(folder, `${line['gen_ai.conversation.id']}.jsonl`);
+      appendFileSync(file, `${JSON.stringify(line)}\n`, { mode: 0o600 });
+    } catch (error) {
+      if (!warned) warn(`Cannot write traces (${messageOf(error)}). Name another folder for them, or turn them off.`);
+      warned = true;
+    }
+  });
+}
