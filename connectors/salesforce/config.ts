@@ -1,0 +1,39 @@
+import { z } from 'zod';
+import { FieldMapping } from '../../src/model/mapping.js';
+
+/** These names are written into queries. */
+export const API_NAME = /^[A-Za-z]\w*$/;
+const ApiName = z.string().regex(API_NAME, 'expected an API name, such as Subscription__c');
+
+const NEEDED_FIELD = /(?:^|\.)(?:Id|IsDeleted|IsPrivate|MasterRecordId|SystemModstamp)$/i;
+const ExcludedField = z
+  .string()
+  .min(1)
+  .refine((name) => !NEEDED_FIELD.test(name), 'this field decides which records are kept, so it cannot be excluded');
+
+export const SalesforceConfig = z.strictObject({
+  instanceUrl: z.url({ protocol: /^https?$/ }).optional(),
+  fields: FieldMapping.optional(),
+  /** Further objects. `account` names the lookup to follow where an object has several. */
+  objects: z.array(z.union([ApiName, z.strictObject({ object: ApiName, account: z.string().min(1) })])).default([]),
+  /** `Field` for every object, or `Object.Field`. */
+  excludeFields: z.array(ExcludedField).default([]),
+  /** For exports that do not show how they write 01/02/2024 or 1.234. */
+  dateOrder: z.enum(['mdy', 'dmy']).optional(),
+  decimalMark: z.enum(['.', ',']).optional(),
+  apiVersion: z
+    .union([
+      z
+        .number()
+        .int()
+        .transform((version) => `${version}.0`),
+      z.string().regex(/^\d{2,3}\.0$/),
+    ])
+    .default('62.0'),
+  /** How far behind its cursor each query starts, for rows that were committed late. */
+  lookbackMinutes: z.number().min(0).default(10),
+  /** The pull stops once the org has used this share of its daily API allowance. */
+  apiShare: z.number().positive().max(1).default(0.8),
+  jwtAudience: z.url().optional(),
+});
+export type SalesforceConfig = z.infer<typeof SalesforceConfig>;

@@ -1,0 +1,111 @@
+import Papa from 'papaparse';
+import { GreppableError } from '../../../src/model/errors.js';
+import type { InputFile } from '../../../src/model/input.js';
+import type { Limits } from '../../../src/model/limits.js';
+import { isKnownHeader } from '../mapping/standard-fields.js';
+import { cleanText } from '../mapping/values.js';
+
+export interface CsvLine {
+  cells: string[];
+  /** The line of the file on which it begins. */
+  number: number;
+  /** Set when its quotes do not pair up: the last line that it took in. */
+  brokenUntil?: number;
+}
+
+export interface CsvShape {
+  separator: string;
+  /** How many characters and lines stand above the header. */
+  offset: number;
+  linesAbove: number;
+}
+
+const SEPARATORS = [',', ';', '\t', '|'];
+const HEAD_CHARACTERS = 60_000;
+const HEAD_LINES = 60;
+const PIECE_CHARACTERS = 128 * 1024;
+/** A row may hold a few values of the greatest length: an email has its text and its HTML. */
+const LONGEST_VALUES_IN_ROW = 4;
+
+async function* cleanChunks(file: InputFile): AsyncIterable<string> {
+  let held = '';
+  for await (const chunk of file.textChunks()) {
+    for (let start = 0; start < chunk.length; start += PIECE_CHARACTERS) {
+      const text = held + chunk.slice(start, start + PIECE_CHARACTERS);
+      // Its line feed may be in the next piece.
+      held = text.endsWith('\r') ? '\r' : '';
+      yield cleanText(held ? text.slice(0, -1) : text);
+    }
+  }
+}
+
+/** Finds the header below any title or `sep=` line, and with it the separator. */
+export async function csvShape(file: InputFile): Promise<CsvShape | 'empty' | undefined> {
+  let head = '';
+  for await (const chunk of cleanChunks(file)) {
+    head += chunk;
+    if (head.length > HEAD_CHARACTERS) break;
+  }
+  if (head.trim() === '') return 'empty';
+
+  const declared = /^"?sep=(.)/i.exec(head)?.[1];
+  let best: (CsvShape & { known: number }) | undefined;
+  let offset = 0;
+  for (const [linesAbove, line] of head.split('\n', HEAD_LINES).entries()) {
+    for (const separator of declared ? [declared] : SEPARATORS) {
+      const cells = line.split(separator, 2000).filter((cell) => cell.length < 100);
+      const known = cells.filter(isKnownHeader).length;
+      if (known > (best?.known ?? 0)) best = { separator, offset, linesAbove, known };
+    }
+    if (best && best.known > 1) break;
+    offset += line.length + 1;
+  }
+  return best;
+}
+
+function countLines(text: string, from: number, to: number): number {
+  let count = 0;
+  for (let at = text.indexOf('\n', from); at !== -1 && at < to; at = text.indexOf('\n', at + 1)) count++;
+  return count;
+}
+
+/** The header and every line below it, some at a time. */
+export async function* csvLines(file: InputFile, shape: CsvShape, limits: Limits): AsyncIterable<CsvLine[]> {
+  let number = shape.linesAbove + 1;
+  let pending = '';
+
+  function parse(moreFollows: boolean): CsvLine[] {
+    const lines: CsvLine[] = [];
+    let start = 0;
+    const step = ({ data, errors, meta }: Papa.ParseStepResult<string[][]>): void => {
+      const next = number + countLines(pending, start, meta.cursor);
+      lines.push({
+        cells: data[0] ?? [],
+        number,
+        brokenUntil: errors.length > 0 ? Math.max(number, next - 1) : undefined,
+      });
+      [number, start] = [next, meta.cursor];
+    };
+    new Papa.Parser({ delimiter: shape.separator, newline: '\n', step }).parse(pending, 0, moreFollows);
+    pending = pending.slice(start);
+    return lines;
+  }
+
+  let above = shape.offset;
+  let unfinished = 0;
+  for await (const chunk of cleanChunks(file)) {
+    pending += chunk.slice(above);
+    above = Math.max(0, above - chunk.length);
+    // An unfinished row is parsed again from its start, so wait until it has doubled.
+    if (pending.length < unfinished * 2) continue;
+    yield parse(true);
+    unfinished = pending.length;
+    if (unfinished > limits.fieldCharacters * LONGEST_VALUES_IN_ROW + HEAD_CHARACTERS) {
+      throw new GreppableError(
+        `The row on line ${number} does not end within ${unfinished} characters. ` +
+          `Look for a quote that is never closed, or raise limits.fieldCharacters (${limits.fieldCharacters}).`,
+      );
+    }
+  }
+  yield parse(false);
+}

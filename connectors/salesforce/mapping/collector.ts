@@ -1,0 +1,134 @@
+import type { Batch, Skipped, SourceContext } from '../../../src/model/connector.js';
+import type { RecordRef, SourceRecord } from '../../../src/model/records.js';
+import type { SalesforceConfig } from '../config.js';
+import { Conversations } from './chat.js';
+import { type Base, baseOf } from './common.js';
+import { account, contact, group, lead, user } from './people.js';
+import type { Row } from './row.js';
+import { activity, opportunity, related } from './sales.js';
+import { caseComment, email, liveChat, messagingSession, ticket } from './support.js';
+import { BadRow } from './values.js';
+
+type Mapper = (row: Row, base: Base, conversations: Conversations) => SourceRecord | SourceRecord[];
+
+const MAPPERS = new Map<string, Mapper>(
+  Object.entries<Mapper>({
+    User: user,
+    Group: group,
+    Account: account,
+    Contact: contact,
+    Lead: lead,
+    Opportunity: opportunity,
+    Case: ticket,
+    CaseComment: caseComment,
+    EmailMessage: email,
+    LiveChatTranscript: liveChat,
+    MessagingSession: (row, base, conversations) => messagingSession(row, base, conversations.take(base.id)),
+    Task: (row, base) => activity('task', row, base),
+    Event: (row, base) => activity('event', row, base),
+    Note: (row, base) => activity('note', row, base),
+  }),
+);
+
+const BATCH_ROWS = 1000;
+const BATCH_CHARACTERS = 8_000_000;
+/** A file with the same fault in every row should not bury the rest of the report. */
+const NAMED_BAD_ROWS = 20;
+
+/** A missing column is a missing property, which leaves the stored value alone. */
+function withoutUndefined(record: SourceRecord): SourceRecord {
+  const defined: Record<string, unknown> = {};
+  for (const key in record) {
+    const value = record[key as keyof SourceRecord];
+    if (value !== undefined) defined[key] = value;
+  }
+  return defined as SourceRecord;
+}
+
+/** Turns rows into batches. The export and API readers differ only in where their rows come from. */
+export class Collector {
+  readonly conversations = new Conversations();
+  private records: SourceRecord[] = [];
+  private deleted: NonNullable<Batch['deleted']> = [];
+  private skipped: Skipped[] = [];
+  /** Emails and chats, under the kind that they are not. */
+  private otherKinds: RecordRef[] = [];
+  private characters = 0;
+  private readonly privateRows = new Map<string, number>();
+  private readonly badRows = new Map<string, number>();
+
+  constructor(private readonly context: SourceContext<SalesforceConfig>) {}
+
+  get full(): boolean {
+    return this.records.length + this.deleted.length >= BATCH_ROWS || this.characters >= BATCH_CHARACTERS;
+  }
+
+  /** Throws `BadRow` or `Ambiguous`, having kept nothing of the row. */
+  add(row: Row): void {
+    this.measure(row);
+    const { name, kinds } = row.table.object;
+    if (name === 'ConversationEntry') {
+      this.conversations.add(row);
+      return;
+    }
+    const base = baseOf(row);
+    const mergedAway = (name === 'Account' || name === 'Lead') && row.id('MasterRecordId');
+    const isPrivate = row.flag('IsPrivate');
+    const isGone = isPrivate || (row.flag('IsDeleted') && !mergedAway);
+    const personId = isGone || mergedAway ? row.id('PersonContactId') : undefined;
+    const mapped = isGone ? [] : (MAPPERS.get(name) ?? related)(row, base, this.conversations);
+
+    for (const record of Array.isArray(mapped) ? mapped : [mapped]) {
+      this.records.push(withoutUndefined(record));
+      if (kinds.length > 1)
+        this.otherKinds.push({ kind: record.kind === 'comment' ? 'activity' : 'comment', id: base.id });
+    }
+    if (isGone) for (const kind of kinds) this.deleted.push({ kind, id: base.id, version: base.version });
+    if (personId) this.deleted.push({ kind: 'contact', id: personId, version: base.version });
+    if (isPrivate) this.privateRows.set(name, (this.privateRows.get(name) ?? 0) + 1);
+  }
+
+  /** Reports a row of a file or object that could not be read. */
+  skip(source: string, row: string, reason: string): void {
+    const count = (this.badRows.get(source) ?? 0) + 1;
+    this.badRows.set(source, count);
+    if (count <= NAMED_BAD_ROWS) this.skipped.push({ item: `${source} ${row}`, reason });
+  }
+
+  async take(): Promise<Batch & { records: SourceRecord[] }> {
+    const { records, deleted, skipped, otherKinds } = this;
+    [this.records, this.deleted, this.skipped, this.otherKinds, this.characters] = [[], [], [], [], 0];
+    // An email that was put on a case, or taken off one, must not stay in both places.
+    for (const kind of ['comment', 'activity'] as const) {
+      const ids = otherKinds.filter((ref) => ref.kind === kind).map((ref) => ref.id);
+      const stored = ids.length > 0 ? await this.context.stored.get(kind, ids) : new Map();
+      for (const record of stored.size > 0 ? records : []) {
+        if (record.kind !== kind && stored.has(record.id))
+          deleted.push({ kind, id: record.id, version: record.version });
+      }
+    }
+    return { records, deleted, skipped };
+  }
+
+  /** What was left out without being named, once all rows are in. */
+  summary(): Skipped[] {
+    const unnamed = [...this.badRows].filter(([, count]) => count > NAMED_BAD_ROWS);
+    return [
+      ...[...this.privateRows].map(([item, count]) => ({ item, count, byRule: true, reason: 'Marked private.' })),
+      ...unnamed.map(([item, all]) => {
+        const count = all - NAMED_BAD_ROWS;
+        return { item, count, reason: `${count} more rows cannot be read. Correct those named and sync again.` };
+      }),
+    ];
+  }
+
+  private measure({ cells, table }: Row): void {
+    const limit = this.context.limits.fieldCharacters;
+    for (const { position, header, excluded } of table.columns) {
+      const length = excluded ? 0 : (cells[position]?.length ?? 0);
+      if (length > limit)
+        throw new BadRow(`${header} has ${length} characters. Raise limits.fieldCharacters (${limit}).`);
+      this.characters += length;
+    }
+  }
+}

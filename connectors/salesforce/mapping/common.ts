@@ -1,0 +1,61 @@
+import type { Fields } from '../../../src/model/records.js';
+import { isId } from './objects.js';
+import { type Cell, firstOf, type Row } from './row.js';
+import { BadRow } from './values.js';
+
+export interface Base {
+  id: string;
+  version: string | undefined;
+  scope: string;
+  url: string | undefined;
+}
+
+/** A report's bare day would rank below any time on that day, so it gives no version and the later import wins. */
+function versionIn(row: Row, field: string): string | undefined {
+  return row.text(field)?.includes(':') ? (row.instant(field) ?? undefined) : undefined;
+}
+
+export function baseOf(row: Row): Base {
+  const id = row.id('Id');
+  if (!id) throw new BadRow('It has no id. Fill in the id or remove the row.');
+  const { object, config } = row.table;
+  const linkable = config.instanceUrl && isId(id) && !isDerivedId(id);
+  return {
+    id,
+    version: versionIn(row, 'SystemModstamp') ?? versionIn(row, 'LastModifiedDate'),
+    scope: object.name,
+    url: linkable ? `${config.instanceUrl?.replace(/\/$/, '')}/${id}` : undefined,
+  };
+}
+
+/** Follows the prefix of an id that was made up for a record exported without one. No Salesforce server has this code. */
+export const DERIVED_MARK = 'zz';
+
+export const isDerivedId = (id: string): boolean => id.startsWith(DERIVED_MARK, 3);
+
+export function crmOf(
+  row: Row,
+  ownProperties: ReadonlySet<string>,
+): { ownerId: Cell<string>; createdAt: Cell<string>; fields: Fields } {
+  return { ownerId: row.id('OwnerId'), createdAt: row.instant('CreatedDate'), fields: row.fields(ownProperties) };
+}
+
+const NEVER_FIELDS = 'Id IsDeleted IsPrivate MasterRecordId SystemModstamp CreatedById AccountId AccountName';
+
+/** The columns that stay out of `fields`: bookkeeping, and the named ones, which have a property of their own. */
+export const except = (names: string): ReadonlySet<string> => new Set(`${NEVER_FIELDS} ${names}`.split(/\s+/));
+
+export const exceptCrm = (names: string): ReadonlySet<string> =>
+  except(`OwnerId CreatedDate LastModifiedDate LastActivityDate ${names}`);
+
+export function personName(row: Row): Cell<string> {
+  const name = row.text('Name');
+  if (name || row.text('LastName') === undefined) return name;
+  const parts = ['FirstName', 'MiddleName', 'LastName', 'Suffix'].map((part) => row.text(part));
+  return parts.filter(Boolean).join(' ') || null;
+}
+
+export function emailIn(row: Row, ...fields: string[]): Cell<string> {
+  const email = firstOf(...fields.map((field) => row.text(field)));
+  return email ? email.toLowerCase() : email;
+}

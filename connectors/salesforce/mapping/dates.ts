@@ -1,0 +1,100 @@
+import { TZDate } from '@date-fns/tz/date';
+
+export type DateOrder = 'mdy' | 'dmy';
+
+/** A date as it was written, before its order and zone are settled. */
+export interface WrittenDate {
+  year: number;
+  /** Month then day, unless `eitherOrder` says that they could be day then month. */
+  pair: [number, number];
+  eitherOrder: boolean;
+  time?: { milliseconds: number; offsetMinutes?: number };
+}
+
+const LONGEST = 64;
+const MONTHS = ['jan', 'feb', 'mar', 'apr', 'may', 'jun', 'jul', 'aug', 'sep', 'oct', 'nov', 'dec'];
+const MONTH_NAME =
+  /^(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)$/i;
+const YEAR_FIRST = /^(\d{4})(?:[-/]|\. ?)(\d\d?)(?:[-/]|\. ?)(\d\d?)\.?(?!\d)|^(\d{4})(\d\d)(\d\d)(?!\d)/;
+const YEAR_LAST = /^(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)/;
+const DAY_THEN_NAME = /^(?:[a-z]+, )?(\d\d?)(?:st|nd|rd|th|\.)?[ -]([a-z]+)\.?,?[ -](\d{4}|\d\d)(?!\d)/i;
+const NAME_THEN_DAY = /^(?:[a-z]+, )?([a-z]+)\.? (\d\d?)(?:st|nd|rd|th)?,? (\d{4})(?!\d)/i;
+const TIME =
+  /^(?:T|,?\s+(?:at )?)(\d\d?)[:.](\d\d)(?:[:.](\d\d)(?:[.,](\d{1,9}))?)?\s*(?:([ap])\.? ?m\.?)?\s*(Z|UTC|GMT)?(?:([+-])(\d\d):?(\d\d)?)?$/i;
+
+const monthNumber = (name = ''): number =>
+  MONTH_NAME.test(name) ? MONTHS.indexOf(name.slice(0, 3).toLowerCase()) + 1 : 0;
+
+/** A two-digit year is one of 1950 to 2049. */
+const fullYear = (digits = ''): number => Number(digits) + (digits.length > 2 ? 0 : Number(digits) < 50 ? 2000 : 1900);
+
+function splitDay(text: string): [WrittenDate, length: number] | undefined {
+  const found = (match: string[], year: string | undefined, a: unknown, b: unknown): [WrittenDate, number] => [
+    { year: fullYear(year), pair: [Number(a), Number(b)], eitherOrder: false },
+    match[0]?.length ?? 0,
+  ];
+  let match = YEAR_FIRST.exec(text);
+  if (match) return found(match, match[1] ?? match[4], match[2] ?? match[5], match[3] ?? match[6]);
+  match = YEAR_LAST.exec(text);
+  // No Salesforce locale puts the month first between dots.
+  if (match?.[2] === '.') return found(match, match[4], match[3], match[1]);
+  if (match) {
+    const [date, length] = found(match, match[4], match[1], match[3]);
+    return [{ ...date, eitherOrder: true }, length];
+  }
+  match = DAY_THEN_NAME.exec(text);
+  if (match) return found(match, match[3], monthNumber(match[2]), match[1]);
+  match = NAME_THEN_DAY.exec(text);
+  return match ? found(match, match[3], monthNumber(match[1]), match[2]) : undefined;
+}
+
+export function splitDate(text: string): WrittenDate | undefined {
+  const day = text.length <= LONGEST ? splitDay(text) : undefined;
+  if (!day) return undefined;
+  const [date, length] = day;
+  if (length === text.length) return date;
+
+  const match = TIME.exec(text.slice(length));
+  if (!match) return undefined;
+  const [, hours, minutes, seconds = '0', fraction = '0', half, utc, sign, zoneHours, zoneMinutes = '0'] = match;
+  if (Number(hours) > (half ? 12 : 23) || Number(minutes) > 59 || Number(seconds) > 59) return undefined;
+  const hour = half ? (Number(hours) % 12) + (half.toLowerCase() === 'p' ? 12 : 0) : Number(hours);
+  const whole = (hour * 60 + Number(minutes)) * 60 + Number(seconds);
+  const offset = sign ? Number(`${sign}1`) * (Number(zoneHours) * 60 + Number(zoneMinutes)) : undefined;
+  const milliseconds = whole * 1000 + Number(fraction.padEnd(3, '0').slice(0, 3));
+  return { ...date, time: { milliseconds, offsetMinutes: offset ?? (utc ? 0 : undefined) } };
+}
+
+/** The order that a date proves its file to use, if any. */
+export function orderShownBy({ eitherOrder, pair: [a, b] }: WrittenDate): DateOrder | undefined {
+  if (!eitherOrder || a > 12 === b > 12) return undefined;
+  return a > 12 ? 'dmy' : 'mdy';
+}
+
+/** `YYYY-MM-DD`, or nothing for a day that the calendar lacks. */
+export function dayOf({ year, pair, eitherOrder }: WrittenDate, order: DateOrder): string | undefined {
+  const [month, day] = eitherOrder && order === 'dmy' ? [pair[1], pair[0]] : pair;
+  const date = new Date(Date.UTC(year, month - 1, day));
+  const exists = date.getUTCFullYear() === year && date.getUTCMonth() === month - 1 && date.getUTCDate() === day;
+  return exists ? date.toISOString().slice(0, 10) : undefined;
+}
+
+/** A time without an offset is read in `timezone`, and a bare day as its midnight. */
+export function instantOf(day: string, time: WrittenDate['time'], timezone: string): string | undefined {
+  const milliseconds = time?.milliseconds ?? 0;
+  const wall = new Date(Date.parse(day) + milliseconds);
+  const instant =
+    time?.offsetMinutes !== undefined || timezone === 'UTC'
+      ? +wall - (time?.offsetMinutes ?? 0) * 60_000
+      : +new TZDate(wall.getUTCFullYear(), wall.getUTCMonth(), wall.getUTCDate(), 0, 0, 0, milliseconds, timezone);
+  const text = new Date(instant).toISOString();
+  return text.length === 24 ? text : undefined;
+}
+
+// Days past the 28th take the slow way, which knows the calendar.
+const MACHINE_INSTANT =
+  /^\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d{3}(?:Z|\+0000)$/;
+
+/** A shortcut for the way the API and most exports write a time. */
+export const machineInstant = (text: string): string | undefined =>
+  MACHINE_INSTANT.test(text) ? `${text.slice(0, 23)}Z` : undefined;

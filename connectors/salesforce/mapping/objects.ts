@@ -1,0 +1,70 @@
+import { mappedObjects } from '../../../src/model/mapping.js';
+import type { Kind, RecordRef } from '../../../src/model/records.js';
+import type { SalesforceConfig } from '../config.js';
+
+/** A Salesforce object type that is synced. */
+export interface SObject {
+  name: string;
+  /** The first three characters of its ids. A custom object's differ from org to org. */
+  prefix?: string;
+  /** What its rows become. An email or chat is a comment on a case and an activity anywhere else. */
+  kinds: readonly Kind[];
+  /** The lookup that the config says leads to its account. */
+  accountField?: string;
+}
+
+/** Parents come before their children, and this is the order in which objects are read. */
+const STANDARD: readonly SObject[] = [
+  { name: 'User', prefix: '005', kinds: ['person'] },
+  { name: 'Group', prefix: '00G', kinds: ['person'] },
+  { name: 'Account', prefix: '001', kinds: ['account'] },
+  { name: 'Contact', prefix: '003', kinds: ['contact'] },
+  { name: 'Lead', prefix: '00Q', kinds: ['lead'] },
+  { name: 'Opportunity', prefix: '006', kinds: ['opportunity'] },
+  { name: 'Contract', prefix: '800', kinds: ['object'] },
+  { name: 'Order', prefix: '801', kinds: ['object'] },
+  { name: 'Asset', prefix: '02i', kinds: ['object'] },
+  { name: 'Case', prefix: '500', kinds: ['ticket'] },
+  { name: 'CaseComment', prefix: '00a', kinds: ['comment'] },
+  { name: 'EmailMessage', prefix: '02s', kinds: ['comment', 'activity'] },
+  { name: 'LiveChatTranscript', prefix: '570', kinds: ['comment', 'activity'] },
+  // Its rows are no records of their own: they are the lines of a MessagingSession.
+  { name: 'ConversationEntry', prefix: '0Zy', kinds: [] },
+  { name: 'MessagingSession', prefix: '0Mw', kinds: ['comment', 'activity'] },
+  { name: 'Task', prefix: '00T', kinds: ['activity'] },
+  { name: 'Event', prefix: '00U', kinds: ['activity'] },
+  { name: 'Note', prefix: '002', kinds: ['activity'] },
+];
+
+const BY_PREFIX = new Map(STANDARD.map((object) => [object.prefix, object]));
+
+/** The objects that the config asks for, as it spells them. */
+export function namedObjects(config: SalesforceConfig): { object: string; account?: string }[] {
+  const names = [...config.objects, ...mappedObjects(config.fields ?? {})];
+  return names.map((entry) => (typeof entry === 'string' ? { object: entry } : entry));
+}
+
+export function syncedObjects(config: SalesforceConfig): SObject[] {
+  const objects = [...STANDARD];
+  for (const { object, account } of namedObjects(config)) {
+    if (!objectNamed(objects, object)) objects.push({ name: object, kinds: ['object'], accountField: account });
+  }
+  return objects;
+}
+
+export function objectNamed(objects: readonly SObject[], name: string): SObject | undefined {
+  const lower = name.toLowerCase();
+  return objects.find((object) => object.name.toLowerCase() === lower);
+}
+
+const ID = /^[A-Za-z0-9]{15}(?:[A-Za-z0-5]{3})?$/;
+
+export const isId = (text: string): boolean => ID.test(text);
+
+export const objectOfId = (id: string): SObject | undefined => (isId(id) ? BY_PREFIX.get(id.slice(0, 3)) : undefined);
+
+/** What a lookup that can lead to several objects (`WhatId`, `WhoId`) leads to. */
+export function refTo(id: string | null | undefined): RecordRef | null | undefined {
+  if (id === null || id === undefined) return id;
+  return { kind: BY_PREFIX.get(id.slice(0, 3))?.kinds[0] ?? 'object', id };
+}

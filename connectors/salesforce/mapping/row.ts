@@ -1,0 +1,121 @@
+import type { Fields } from '../../../src/model/records.js';
+import { longSalesforceId } from '../../../src/model/salesforce-id.js';
+import { htmlToText, isRichText } from './html.js';
+import type { Column, Table } from './table.js';
+import { Ambiguous, BadRow, type Notation, quoted, readDay, readFlag, readInstant, readNumber } from './values.js';
+
+/** `undefined` when the table has no such column, `null` when the cell is empty. */
+export type Cell<T> = T | null | undefined;
+
+/** The first cell with a value; failing that, empty if any of them is there at all. */
+export function firstOf<T>(...cells: Cell<T>[]): Cell<T> {
+  return cells.find((cell) => cell !== null && cell !== undefined) ?? (cells.includes(null) ? null : undefined);
+}
+
+const ZONED_TIME = /^\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:?\d\d)$/;
+const SPREADSHEET_NUMBER = /^\d[.,]\d+E\+\d+$/;
+const readId = (text: string): string | undefined =>
+  text.length > 100 || SPREADSHEET_NUMBER.test(text) ? undefined : longSalesforceId(text);
+const readDecimal = (text: string, notation: Notation): number | undefined => readNumber(text, notation, false);
+
+/** One record's cells, read by the API names of their fields. */
+export class Row {
+  /** What the reader worked out for a file that lacks ids. It stands in for a column. */
+  supplied: { Id?: string; AccountId?: string | null } | undefined;
+
+  constructor(
+    readonly table: Table,
+    readonly cells: readonly string[],
+  ) {}
+
+  text(name: string): Cell<string> {
+    const column = this.table.column(name);
+    return column && this.at(column);
+  }
+
+  html(name: string): Cell<string> {
+    const html = this.text(name);
+    return html && (htmlToText(html) || null);
+  }
+
+  id(name: string): Cell<string> {
+    const supplied = name === 'Id' || name === 'AccountId' ? this.supplied?.[name] : undefined;
+    return supplied !== undefined ? supplied : this.read(name, 'a Salesforce id', readId);
+  }
+
+  /** Salesforce has no empty checkbox, and some exports write false as nothing. */
+  flag(name: string): Cell<boolean> {
+    const flag = this.read(name, 'true or false', readFlag);
+    return flag === null && !this.table.column(name)?.excluded ? false : flag;
+  }
+
+  number(name: string): Cell<number> {
+    return this.read(name, 'a number', readDecimal);
+  }
+
+  day(name: string): Cell<string> {
+    return this.read(name, 'a date', readDay);
+  }
+
+  instant(name: string): Cell<string> {
+    return this.read(name, 'a date and time', readInstant);
+  }
+
+  /** Every column but the named ones, as text. A value that is not of its field's type stays as it was written. */
+  fields(except: ReadonlySet<string>): Fields {
+    const fields: Fields = {};
+    for (const column of this.table.columnsExcept(except)) {
+      const text = this.at(column);
+      if (text === null) fields[column.name] = column.type === 'flag' && !column.excluded ? 'false' : null;
+      else fields[column.name] = column.type === 'text' ? text : String(this.normalised(column, text) ?? text);
+    }
+    return fields;
+  }
+
+  at(column: Column): string | null {
+    return (!column.excluded && this.cells[column.position]?.trim()) || null;
+  }
+
+  private normalised(column: Column, text: string): string | number | boolean | undefined {
+    switch (column.type) {
+      case 'id':
+        return longSalesforceId(text);
+      case 'flag':
+        return readFlag(text);
+      case 'number':
+        return this.parse(column, text, readDecimal);
+      case 'integer':
+        return readNumber(text, this.table.notation, true);
+      case 'day':
+        return this.parse(column, text, readDay);
+      case 'instant':
+        return this.parse(column, text, readInstant);
+      default:
+        if (ZONED_TIME.test(text)) return readInstant(text, this.table.notation);
+        if (text === 'TRUE' || text === 'FALSE') return text.toLowerCase();
+        return isRichText(text) ? htmlToText(text) : text;
+    }
+  }
+
+  private parse<T>(column: Column, text: string, reader: (text: string, notation: Notation) => T): T {
+    try {
+      return reader(text, this.table.notation);
+    } catch (error) {
+      throw error instanceof Ambiguous ? new Ambiguous(`${column.header} ${error.message}`) : error;
+    }
+  }
+
+  private read<T>(
+    name: string,
+    expected: string,
+    reader: (text: string, notation: Notation) => T | undefined,
+  ): Cell<T> {
+    const column = this.table.column(name);
+    if (!column) return undefined;
+    const text = this.at(column);
+    if (text === null) return null;
+    const value = this.parse(column, text, reader);
+    if (value !== undefined) return value;
+    throw new BadRow(`${column.header} is ${quoted(text)}, which is not ${expected}. Correct it or export again.`);
+  }
+}

@@ -1,0 +1,131 @@
+import type { RecordOf, SourceRecord } from '../../../src/model/records.js';
+import { type Turn, transcriptTurns } from './chat.js';
+import { type Base, crmOf, emailIn, exceptCrm } from './common.js';
+import { refTo } from './objects.js';
+import { type Cell, firstOf, type Row } from './row.js';
+import { placeOf } from './sales.js';
+
+const RESOLVED = /^(?:closed|resolved|solved|completed?|done|cancell?ed|merged)\b/i;
+const PENDING = /\b(?:pending|a?waiting|on[ -]hold)\b/i;
+
+function statusOf(row: Row): RecordOf<'ticket'>['status'] {
+  const [label, closed] = [row.text('Status'), row.flag('IsClosed')];
+  if (closed || RESOLVED.test(label ?? '')) return 'resolved';
+  if (closed === undefined && row.text('ClosedDate')) return 'resolved';
+  if (label) return PENDING.test(label) ? 'pending' : 'open';
+  return closed === false ? 'open' : (label as null | undefined);
+}
+
+const TICKET = exceptCrm(`CaseNumber ContactId ContactName ContactEmail SuppliedName SuppliedEmail Subject Description
+  Status IsClosed Priority ClosedDate`);
+
+export function ticket(row: Row, base: Base): SourceRecord {
+  return {
+    kind: 'ticket',
+    ...base,
+    ...crmOf(row, TICKET),
+    number: row.text('CaseNumber'),
+    accountId: row.id('AccountId'),
+    contactId: row.id('ContactId'),
+    requesterName: firstOf(row.text('SuppliedName'), row.text('ContactName')),
+    requesterEmail: emailIn(row, 'SuppliedEmail', 'ContactEmail'),
+    subject: row.text('Subject'),
+    description: row.text('Description'),
+    status: statusOf(row),
+    sourceStatus: row.text('Status'),
+    priority: row.text('Priority'),
+    closedAt: row.instant('ClosedDate'),
+    audience: 'customer',
+  };
+}
+
+export function caseComment(row: Row, base: Base): SourceRecord {
+  return {
+    kind: 'comment',
+    ...base,
+    type: 'comment',
+    ticketId: row.id('ParentId') ?? row.id('CaseId') ?? undefined,
+    createdAt: row.instant('CreatedDate'),
+    authorId: row.id('CreatedById'),
+    body: row.text('CommentBody'),
+    published: row.flag('IsPublished') === true,
+  };
+}
+
+function addresses(row: Row, field: string): Cell<string[]> {
+  const list = row.text(field);
+  if (list === null || list === undefined) return list;
+  return list
+    .toLowerCase()
+    .split(/[\s;,<>"]+/)
+    .filter((word) => word.includes('@'));
+}
+
+/** The API gives an email's status as a code, reports as a word. */
+const DRAFT = /^(?:5|draft)$/i;
+
+export function email(row: Row, base: Base): SourceRecord {
+  const [parentId, target] = [row.id('ParentId'), refTo(row.id('RelatedToId'))];
+  const ticketId = parentId ?? (target?.kind === 'ticket' ? target.id : undefined);
+  const status = row.text('Status');
+  const published = row.flag('IsPrivateDraft') ? false : status === undefined ? undefined : !DRAFT.test(status ?? '');
+  const message = {
+    ...base,
+    type: 'email',
+    createdAt: firstOf(row.instant('MessageDate'), row.instant('CreatedDate')),
+    subject: row.text('Subject'),
+    body: row.text('TextBody') || firstOf(row.html('HtmlBody'), row.text('TextBody')),
+  } as const;
+  if (ticketId || (parentId === undefined && target === undefined)) {
+    return {
+      kind: 'comment',
+      ...message,
+      ticketId,
+      authorName: row.text('FromName'),
+      published,
+      from: emailIn(row, 'FromAddress'),
+      to: addresses(row, 'ToAddress'),
+      cc: addresses(row, 'CcAddress'),
+      incoming: row.flag('Incoming'),
+    };
+  }
+  const headers = ['FromAddress', 'ToAddress', 'CcAddress'].filter((field) => row.table.column(field));
+  return {
+    kind: 'activity',
+    ...message,
+    ...placeOf(target),
+    ownerId: row.id('CreatedById'),
+    status: published === undefined ? undefined : published ? null : 'Draft',
+    fields: Object.fromEntries(headers.map((field) => [field, row.text(field) ?? null])),
+  };
+}
+
+function chat(row: Row, base: Base, turns: Cell<Turn[]>, body: Cell<string>): SourceRecord {
+  const ticketId = row.id('CaseId');
+  const createdAt = firstOf(row.instant('StartTime'), row.instant('CreatedDate'));
+  const accountId = firstOf(row.id('AccountId'), row.id('EndUserAccountId'));
+  const whoId = firstOf(row.id('ContactId'), row.id('EndUserContactId'), row.id('LeadId'));
+  const message = { ...base, type: 'chat', createdAt } as const;
+  if (ticketId || (ticketId === undefined && !accountId && !whoId)) {
+    return { kind: 'comment', ...message, ticketId, turns, body, published: true };
+  }
+  return {
+    kind: 'activity',
+    ...message,
+    ownerId: row.id('OwnerId'),
+    accountId,
+    who: refTo(whoId),
+    subject: row.text('Name'),
+    body: turns ? turns.map(({ speaker, text }) => `${speaker}: ${text}`).join('\n') : body,
+  };
+}
+
+export function liveChat(row: Row, base: Base): SourceRecord {
+  const body = row.html('Body');
+  if (body === undefined) return chat(row, base, undefined, undefined);
+  const turns = transcriptTurns(body ?? '', row.instant('StartTime') ?? row.instant('CreatedDate'));
+  return turns.length > 0 ? chat(row, base, turns, null) : chat(row, base, null, body);
+}
+
+export const messagingSession = (row: Row, base: Base, turns: Turn[] | undefined): SourceRecord =>
+  chat(row, base, turns, undefined);

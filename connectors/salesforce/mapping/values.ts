@@ -1,0 +1,76 @@
+import { GreppableError } from '../../../src/model/errors.js';
+import {
+  type DateOrder,
+  dayOf,
+  instantOf,
+  machineInstant,
+  orderShownBy,
+  splitDate,
+  type WrittenDate,
+} from './dates.js';
+import { type DecimalMark, numberOf, splitNumber } from './numbers.js';
+
+/** How one file writes its values. What is unset is not known yet. */
+export interface Notation {
+  dateOrder?: DateOrder;
+  decimalMark?: DecimalMark;
+  /** For times that name none. */
+  timezone: string;
+}
+
+export const API_NOTATION: Notation = { decimalMark: '.', timezone: 'UTC' };
+
+/** A row that cannot be read. The rows around it can. */
+export class BadRow extends GreppableError {}
+
+/** A value with two readings, which the rest of its file or an option has to settle. */
+export class Ambiguous extends GreppableError {}
+
+/** The mapping's one form of text: no NUL, which makes grep take a file for binary, and `\n` between lines. */
+export const cleanText = (text: string): string => text.replaceAll('\0', '').replace(/\r\n?/g, '\n');
+
+export const quoted = (value: string): string => JSON.stringify(value.length > 60 ? `${value.slice(0, 60)}…` : value);
+
+// With the words that spreadsheets in other languages write when they save a file again.
+const FLAGS = new Map([
+  ...'true 1 yes y x wahr vrai verdadero verdadeiro vero waar'.split(' ').map((word) => [word, true] as const),
+  ...'false 0 no n falsch faux falso onwaar'.split(' ').map((word) => [word, false] as const),
+]);
+
+export const readFlag = (text: string): boolean | undefined => FLAGS.get(text.toLowerCase());
+
+function settledDay(text: string, date: WrittenDate, { dateOrder }: Notation): string | undefined {
+  const order = dateOrder ?? orderShownBy(date);
+  const [monthFirst, dayFirst] = [dayOf(date, order ?? 'mdy'), order ? undefined : dayOf(date, 'dmy')];
+  if (order || monthFirst === dayFirst) return monthFirst;
+  throw new Ambiguous(
+    `${quoted(text)} could be ${monthFirst} or ${dayFirst}, and the file's other dates do not settle it. ` +
+      'Set sources.salesforce.dateOrder to mdy (month first) or dmy (day first).',
+  );
+}
+
+export function readDay(text: string, notation: Notation): string | undefined {
+  const date = splitDate(text);
+  return date && settledDay(text, date, notation);
+}
+
+export function readInstant(text: string, notation: Notation): string | undefined {
+  const quick = machineInstant(text);
+  if (quick) return quick;
+  const date = splitDate(text);
+  const day = date && settledDay(text, date, notation);
+  return day && instantOf(day, date.time, notation.timezone);
+}
+
+export function readNumber(text: string, notation: Notation, whole: boolean): number | undefined {
+  const number = splitNumber(text);
+  if (!number) return undefined;
+  const [dot, comma] = [numberOf(number, '.'), numberOf(number, ',')];
+  if (dot === undefined || comma === undefined || dot === comma) return dot ?? comma;
+  if (notation.decimalMark) return notation.decimalMark === '.' ? dot : comma;
+  if (whole) return Math.abs(dot) > Math.abs(comma) ? dot : comma;
+  throw new Ambiguous(
+    `${quoted(text)} could be ${dot} or ${comma}, and the file's other numbers do not settle it. ` +
+      'Set sources.salesforce.decimalMark to "." or ",".',
+  );
+}
