@@ -10,6 +10,6 @@ export const GongConfig = z.strictObject({
   /** A call appears only once it is processed, under its start time, so each sync reads this far back again. */
   lookbackDays: z.number().positive().max(36_500).default(7),
   /** Gong allows 3 for the whole company. */
-  requestsPerSecond: z.number().positive().default(3),
+  requestsPerSecond: z.int().positive().default(3),
 });
 export type GongConfig = z.infer<typeof GongConfig>;

@@ -9,4 +9,11 @@ export const gong = defineConnector({
     present: (env) => Boolean((env.GONG_ACCESS_KEY && env.GONG_ACCESS_KEY_SECRET) || env.GONG_ACCESS_TOKEN),
     hint: 'GONG_ACCESS_KEY and GONG_ACCESS_KEY_SECRET',
   },
+  async *readExport(context) {
+    yield* (await import('./export/read.js')).readExport(context);
+  },
+  async *pull(context) {
+    yield* (await import('./api/pull.js')).pull(context);
+  },
+  check: async (context) => (await import('./api/check.js')).check(context),
 });

@@ -1,0 +1,133 @@
+import type { Batch, ExportContext } from '../../../src/model/connector.js';
+import { GreppableError } from '../../../src/model/errors.js';
+import type { InputFile } from '../../../src/model/input.js';
+import type { Kind } from '../../../src/model/records.js';
+import { Collector } from '../collector.js';
+import { callIdOf, type Transcript, toCall, toPerson, toTranscript } from '../mapping.js';
+import { downloadRecords, isDownload } from './downloads.js';
+import { type Entry, isJsonFile, jsonEntries } from './json-entries.js';
+import { findPrivateCalls, type Privacy } from './privacy.js';
+
+const FORMS = 'API pages or webhook payloads (.json, .jsonl), or transcript downloads (.txt, .vtt, .srt)';
+const NO_TABLES = `a spreadsheet of calls has no fixed columns, and spreadsheets round Gong's long ids. Use ${FORMS}.`;
+
+interface Reading {
+  context: ExportContext<unknown>;
+  privacy: Privacy;
+  out: Collector;
+}
+
+export async function* readExport(context: ExportContext<unknown>): AsyncIterable<Batch> {
+  const { input, limits, prune, signal } = context;
+  const out = new Collector(limits);
+  const reading = { context, out, privacy: await findPrivateCalls(context) };
+  const kinds = new Set<Kind>();
+  let recognised = false;
+  let whole = true;
+
+  const take = (): Batch => {
+    const batch = out.take();
+    for (const { kind } of batch.records) kinds.add(kind);
+    whole &&= batch.failed.length === 0 && batch.skipped.every(({ byRule }) => byRule);
+    return prune ? { ...batch, present: batch.records.map(({ kind, id }) => ({ kind, id })) } : batch;
+  };
+
+  for await (const file of input.files()) {
+    signal.throwIfAborted();
+    if (isJsonFile(file)) {
+      let foreign = 0;
+      for await (const entry of jsonEntries(file, limits)) {
+        // Another program's file would give one warning for each of its entries.
+        if (entry.type === 'foreign' && ++foreign > 3) continue;
+        recognised ||= entry.type !== 'foreign';
+        await addEntry(entry, reading);
+        if (out.full) yield take();
+      }
+    } else if (isDownload(file)) {
+      recognised = (await addDownload(file, reading)) || recognised;
+    } else if (/\.(?:csv|tsv|xlsx?)$/i.test(file.path)) {
+      out.batch.skipped.push({ item: file.label, reason: NO_TABLES, count: 0 });
+    } else {
+      out.batch.skipped.push({ item: file.label, reason: 'it is not a form of Gong export', count: 0, byRule: true });
+    }
+    if (out.full) yield take();
+  }
+
+  if (!recognised) {
+    const first = out.batch.skipped.find(({ byRule }) => !byRule);
+    const why = first ? `${first.item}: ${first.reason}` : `Expected ${FORMS}.`;
+    throw new GreppableError(`No Gong data was found in ${input.label}. ${why}`);
+  }
+  yield take();
+  if (prune && whole) yield { complete: [...kinds].map((kind) => ({ kind })) };
+  else if (prune) context.warn(`Nothing was pruned, because part of ${input.label} could not be read.`);
+}
+
+async function addEntry(entry: Entry, reading: Reading): Promise<void> {
+  const { context, privacy, out } = reading;
+  const { where } = entry;
+  switch (entry.type) {
+    case 'call': {
+      const id = callIdOf(entry.raw);
+      if (id !== undefined && (entry.isPrivate || privacy.privateIds.has(id))) out.dropPrivateCall(id);
+      else out.read(`call ${id ?? 'without an id'} in ${where}`, () => toCall(entry.raw, context.timezone));
+      return;
+    }
+    case 'transcript':
+      return addTranscript(callIdOf(entry.raw), where, () => toTranscript(entry.raw), reading);
+    case 'user':
+      out.read(`a user in ${where}`, () => toPerson(entry.raw));
+      return;
+    case 'foreign':
+      out.batch.skipped.push({ item: where, reason: entry.reason, count: 0 });
+      return;
+    case 'broken':
+      out.batch.failed.push({ item: where, reason: entry.reason });
+      return;
+  }
+}
+
+async function addTranscript(
+  id: string | undefined,
+  where: string,
+  map: () => Transcript | undefined,
+  { context, privacy: { privateIds, publicIds }, out }: Reading,
+): Promise<void> {
+  const item = `transcript ${id ?? 'without a callId'} in ${where}`;
+  const { skipped } = out.batch;
+  if (id !== undefined && privateIds.has(id)) {
+    skipped.push({ item, reason: 'its call is private in Gong', byRule: true });
+  } else if (id !== undefined && publicIds && !publicIds.has(id) && !(await context.stored.get('call', [id])).has(id)) {
+    skipped.push({ item, reason: 'its call may be private, as a file of calls cannot be read. Mend that file.' });
+  } else {
+    const before = skipped.length;
+    if (!out.read(item, map) && skipped.length === before) skipped.push({ item, reason: 'it is empty', byRule: true });
+  }
+}
+
+/** Whether the file was a transcript, or may have been. */
+async function addDownload(file: InputFile, reading: Reading): Promise<boolean> {
+  const { context, out } = reading;
+  let text: string;
+  try {
+    text = await file.text();
+  } catch (error) {
+    if (!(error instanceof GreppableError)) throw error;
+    out.batch.failed.push({ item: file.label, reason: error.message });
+    return true;
+  }
+
+  const found = downloadRecords(file.path, text);
+  if (!found) {
+    const reason = 'it holds no speech. Expected turns under lines like "0:02 | Dana", or timed VTT or SRT cues.';
+    out.batch.skipped.push({ item: file.label, reason, count: 0 });
+    return false;
+  }
+  const { call, transcript, unreadDate } = found;
+  if (unreadDate) {
+    context.warn(`${file.label}: the date in "${unreadDate}" is unclear and was not used. Write it like Aug 21, 2025.`);
+  }
+  if (!call) await addTranscript(transcript.id, file.label, () => transcript, reading);
+  else if (out.read(file.label, () => call)) out.read(file.label, () => transcript);
+  return true;
+}

@@ -1,0 +1,51 @@
+import { GreppableError } from '../../src/model/errors.js';
+import type { Limits } from '../../src/model/limits.js';
+
+export type JsonObject = Record<string, unknown>;
+
+export const isObject = (value: unknown): value is JsonObject =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
+
+const MAYBE_LONG_INTEGER = /[:,[]\s*\d{16}/;
+const LONG_INTEGER_OR_STRING = /"[^"]*"|(?<![\d.eE+-])\d{16,}(?![\d.eE])/g;
+
+/** `JSON.parse`, except that an integer too long for a double (a script may write ids so) comes as a string. */
+export function parseJson(text: string): unknown {
+  const value: unknown = JSON.parse(text);
+  if (!MAYBE_LONG_INTEGER.test(text)) return value;
+  // With escaped quotes respelt, a string is a plain run between two quotes, which needs no backtracking.
+  const plain = text.replace(/\\[\\"]/g, (pair) => (pair === '\\"' ? '\\u0022' : pair));
+  return JSON.parse(plain.replace(LONG_INTEGER_OR_STRING, (token) => (token[0] === '"' ? token : `"${token}"`)));
+}
+
+const loosely = (key: string): string => key.toLowerCase().replace(/[\s_-]/g, '');
+
+const KEYS = new Map(
+  `affiliation body call callData callId calls callTranscripts content context count data duration emailAddress errors
+  fields firstName id isPrivate isTest lastName metaData name objectId objects objectType parties phrase phrases records
+  requestId scheduled sentences speakerId start started system text title topic trackers transcript url users value`
+    .split(/\s+/)
+    .map((key) => [loosely(key), key]),
+);
+const API_SPELLINGS: ReadonlySet<string> = new Set(KEYS.values());
+
+/** Gives keys such as `callid` and `speaker_id` the API's spelling, in place. */
+export function respellKeys(value: unknown, limits: Limits, depth = 1): void {
+  if (typeof value !== 'object' || value === null) return;
+  if (depth > limits.nesting) {
+    throw new GreppableError(`it is nested deeper than limits.nesting (${limits.nesting}). Raise that key to read it.`);
+  }
+  if (Array.isArray(value)) {
+    for (const item of value) respellKeys(item, limits, depth + 1);
+    return;
+  }
+  const object = value as JsonObject;
+  for (const key of Object.keys(object)) {
+    const inner = object[key];
+    respellKeys(inner, limits, depth + 1);
+    const spelling = API_SPELLINGS.has(key) ? undefined : KEYS.get(loosely(key));
+    if (spelling === undefined || spelling in object) continue;
+    object[spelling] = inner;
+    delete object[key];
+  }
+}
