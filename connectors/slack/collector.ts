@@ -1,11 +1,17 @@
 import type { Batch, Skipped } from '../../src/model/connector.js';
 import { GreppableError } from '../../src/model/errors.js';
 import type { Limits } from '../../src/model/limits.js';
-import type { RecordOf } from '../../src/model/records.js';
+import type { RecordOf, SourceRecord } from '../../src/model/records.js';
 import { isLogEntry, loggedTs, toEdited, toMessage } from './messages.js';
 import { personMet } from './people.js';
 import { instantOf, messageId } from './ts.js';
 import { faultOf, WireMessage } from './wire.js';
+
+export const BATCH_SIZE = 1000;
+
+export function* inBatches(records: SourceRecord[]): Generator<Batch> {
+  for (let at = 0; at < records.length; at += BATCH_SIZE) yield { records: records.slice(at, at + BATCH_SIZE) };
+}
 
 function keepNewer<T extends RecordOf<'message' | 'person'>>(records: Map<string, T>, record: T | undefined): void {
   if (record && (records.get(record.id)?.version ?? '') <= (record.version ?? '')) records.set(record.id, record);

@@ -1,15 +1,12 @@
 import type { Batch, ExportContext, Skipped } from '../../src/model/connector.js';
 import { GreppableError } from '../../src/model/errors.js';
 import type { InputFile } from '../../src/model/input.js';
-import type { SourceRecord } from '../../src/model/records.js';
 import { ChannelChoice, channelName, toChannel } from './channels.js';
-import { Collector } from './collector.js';
+import { BATCH_SIZE, Collector, inBatches } from './collector.js';
 import type { SlackConfig } from './config.js';
 import { Catalog, type Folder } from './export-catalog.js';
 import { failureOf, readItems } from './export-json.js';
 import { listedPeople } from './people.js';
-
-const BATCH_SIZE = 1000;
 
 interface Tally extends Folder {
   /** Why it is left out, if it is. */
@@ -86,10 +83,6 @@ export async function* readExport(context: ExportContext<SlackConfig>): AsyncGen
       .filter(({ refusal, damaged }) => prune && !refusal && !damaged)
       .map(({ channel }) => ({ kind: 'message', partOf: { kind: 'channel', id: channel.id } })),
   };
-}
-
-function* inBatches(records: SourceRecord[]): Generator<Batch> {
-  for (let at = 0; at < records.length; at += BATCH_SIZE) yield { records: records.slice(at, at + BATCH_SIZE) };
 }
 
 /** A fault in a file that nobody asked for fails nothing. */

@@ -12,4 +12,10 @@ export const slack = defineConnector({
   async *readExport(context) {
     yield* (await import('./export.js')).readExport(context);
   },
+  async *pull(context) {
+    yield* (await import('./pull.js')).pull(context);
+  },
+  async check(context) {
+    return (await import('./check.js')).check(context);
+  },
 });

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { compareText } from '../../src/model/order.js';
 
 /**
  * A message's time and, within its channel, its key: seconds with exactly six decimals. A tool that saved it as a
@@ -23,6 +24,10 @@ export const instantOf = (ts: string): string => new Date(millisecondsOf(ts)).to
 export function tsBefore(milliseconds: number): string {
   return padded(`${(Math.max(0, milliseconds - 1) / 1000).toFixed(3)}999`);
 }
+
+export const earlier = (a: string, b: string): string => (compareText(a, b) < 0 ? a : b);
+
+export const later = (a: string, b: string): string => (compareText(a, b) > 0 ? a : b);
 
 export const messageId = (channelId: string, ts: string): string => `${channelId}/${ts}`;
 
