@@ -1,3 +1,5 @@
+import { inertJson } from './text.js';
+
 /** `{ time }` is an ISO 8601 day or time, written bare so that it greps by prefix and YAML reads it as a date. */
 export type FrontMatterValue = string | number | boolean | { time: string } | null | undefined;
 
@@ -5,14 +7,7 @@ const SYNTAX =
   /^[\s\-?:,[\]{}#&*!|>'"%@`]|[\s:]$|:\s|\s#|[\p{Cc}\p{Cs}\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff\ufffe\uffff]/u;
 const KEYWORD = /^(?:~|null|true|false|yes|no|on|off|y|n|<<|=|\+?\.(?:inf|nan))$/i;
 const NUMBER_OR_DATE = /^\+?(?:[\d.][\d_.:]*(?:e[-+]?\d+)?|0[box][\da-f_]+)$|^\d{4}-\d\d?-\d\d?(?:$|[t\s]+\d)/i;
-/** What JSON leaves bare but YAML or a terminal would act on, and the gaps in the phrases that greps rely on. */
-const ESCAPED =
-  /[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff\ufffe\uffff]|(?<=status:) (?=open|pending|resolved)|(?<=##) (?=Resolution)/g;
 const STATUS = /^(?:open|pending|resolved)/;
-
-function quoted(text: string): string {
-  return JSON.stringify(text).replace(ESCAPED, (found) => `\\u${found.charCodeAt(0).toString(16).padStart(4, '0')}`);
-}
 
 function isMisread(text: string): boolean {
   return SYNTAX.test(text) || KEYWORD.test(text) || NUMBER_OR_DATE.test(text) || text.includes('## Resolution');
@@ -26,7 +21,7 @@ export function frontMatter(values: Record<string, FrontMatterValue>): string {
     if (typeof value === 'string') {
       // A bare `source_status: open` on a pending ticket would answer a grep for `status: open`.
       const misleads = key.endsWith('_status') && value !== values.status && STATUS.test(value);
-      lines += `${key}: ${misleads || isMisread(value) ? quoted(value) : value}\n`;
+      lines += `${key}: ${misleads || isMisread(value) ? inertJson(value) : value}\n`;
     } else {
       lines += `${key}: ${typeof value === 'object' ? value.time : value}\n`;
     }

@@ -1,9 +1,13 @@
 import type { CallPart, Customer, CustomerPart, RenderSettings, TicketPart } from '../../src/model/layout.js';
 import { treePath } from '../../src/model/paths.js';
 import { localDay } from '../../src/model/time.js';
+import { withoutMarkers } from './text.js';
 import { callStart } from './time.js';
 
 const SLUG_CHARACTERS = 48;
+
+/** An index cell breaks up grep markers, so a name must not hold one or its row would point nowhere. */
+const indexable = withoutMarkers;
 
 /** Below `customers/cust_x/`. */
 export function supportPath(customer: Customer, ...segments: string[]): string {
@@ -31,7 +35,7 @@ export function ticketPlace(
   { customer, audience, ticket, name }: TicketPart,
   { layouts }: RenderSettings,
 ): { layout: 'support' | 'sales'; path: string } | null {
-  const file = `ticket_${name}.md`;
+  const file = indexable(`ticket_${name}.md`);
   const support = layouts.includes('support');
   const sales = layouts.includes('sales');
   if (!customer) {
@@ -44,7 +48,7 @@ export function ticketPlace(
   return sales ? { layout: 'sales', path: salesPath(customer, 'support', file) } : null;
 }
 
-export function slug(text: string): string {
+function slug(text: string): string {
   const words =
     text
       .normalize('NFC')
@@ -56,7 +60,7 @@ export function slug(text: string): string {
 /** Where the `sales` layout writes a call. The file's name is the same wherever it lies. */
 export function callPath({ call, customer, name, latest }: CallPart, { timezone }: RenderSettings): string {
   const start = callStart(call);
-  const file = `${start ? localDay(start, timezone) : 'undated'}-${slug(call.title ?? '') || 'call'}-${name}.md`;
+  const file = `${start ? localDay(start, timezone) : 'undated'}-${slug(call.title ?? '') || 'call'}-${indexable(name)}.md`;
   if (!customer) return treePath('unassigned', call.source, 'calls', file);
   return latest ? salesPath(customer, 'gong-calls', file) : salesPath(customer, 'gong-calls', 'previous-calls', file);
 }

@@ -62,6 +62,16 @@ export function section(heading: string, body: Text): string {
   return body ? `${heading}\n\n${body}` : '';
 }
 
+/** What `JSON.stringify` leaves bare but YAML or a terminal would act on, and the gaps in the phrases that greps rely on. */
+const ACTIVE_IN_JSON =
+  /[\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufeff\ufffe\uffff]|(?<=status:) (?=open|pending|resolved)|(?<=##) (?=Resolution)/g;
+
+/** JSON that parses to exactly the value, yet forges nothing for a reader of lines. */
+export function inertJson(value: unknown): string {
+  const escaped = (found: string): string => `\\u${found.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return JSON.stringify(value, null, 2).replace(ACTIVE_IN_JSON, escaped);
+}
+
 export function jsonText(value: unknown): string {
-  return `${JSON.stringify(value, null, 2)}\n`;
+  return `${inertJson(value)}\n`;
 }
