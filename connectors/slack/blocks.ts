@@ -29,7 +29,7 @@ const linked = (url: unknown, label: string): string =>
 export function blockLines(block: unknown, levels: number): string[] {
   if (!isNode(block)) return typeof block === 'string' ? [escaped(block)] : [];
   const within = (child: unknown): string[] => blockLines(child, deeper(levels));
-  if (Array.isArray(block)) return block.flatMap(within);
+  if (Array.isArray(block)) return block.length === 1 ? within(block[0]) : block.flatMap(within);
 
   const inlined = (): string => listOf(block.elements).map(inline).join('');
   switch (block.type) {
@@ -37,6 +37,8 @@ export function blockLines(block: unknown, levels: number): string[] {
       return [textOf(block.text)];
     case 'raw_number':
       return [escaped(textOf(block.text ?? block.value))];
+    case 'rich_text':
+      return within(block.elements);
     case 'rich_text_section':
       return [inlined()];
     case 'rich_text_quote':

@@ -55,8 +55,7 @@ export class Collector {
       return;
     }
     keepNewer(this.messages, (isLogEntry(message) ? toEdited : toMessage)(channelId, message, this.limits));
-    const person = personMet(message);
-    if (person && !this.listed.has(person.id)) keepNewer(this.people, person);
+    keepNewer(this.people, personMet(message, this.listed));
   }
 
   batch(): Batch {

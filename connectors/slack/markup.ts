@@ -1,6 +1,8 @@
 import type { TextSpan } from '../../src/model/records.js';
 import { withEmoji } from './emoji.js';
 
+/** Most messages have none of these. */
+const SPECIAL = /[<&:]|xoxe-/i;
 const CODE = /(```[\s\S]*?```|`[^`\n]+`)/;
 const ANGLE = /<([^<>]*)>/;
 const MENTION = /^[@#][\w-]{1,100}$/;
@@ -21,6 +23,7 @@ const unescaped = (text: string): string =>
 
 /** Slack's markup as plain text, with mentions left as ids. */
 export function parseMarkup(markup: string): TextSpan[] {
+  if (!SPECIAL.test(markup)) return markup === '' ? [] : [markup];
   const spans: TextSpan[] = [];
   const add = (span: TextSpan): void => {
     const last = spans.at(-1);

@@ -61,12 +61,13 @@ export function lookedUpPerson(user: WireUser): Person {
 }
 
 /** Whom a message introduces: its author, or the integration that it announces, whose posts carry only an id. */
-export function personMet({ ts, subtype, text, user, user_profile, bot_id }: WireMessage): Person | undefined {
+export function personMet(message: WireMessage, listed: ReadonlySet<string>): Person | undefined {
+  const { ts, subtype, text, user, user_profile, bot_id } = message;
   const [id, name] =
     subtype === 'bot_add'
       ? [bot_id, /\|([^<>|]+)>$/.exec(text ?? '')?.[1]]
       : [user, user_profile && nameOf(user_profile)];
-  if (!id || !name) return undefined;
+  if (!id || !name || listed.has(id)) return undefined;
   const version = new Date(Math.ceil(millisecondsOf(ts) / 1000) + 1).toISOString();
   return { kind: 'person', id, version, name: withoutTokens(name), staff: false };
 }
