@@ -5,7 +5,7 @@ import { frontMatter } from '../shared/front-matter.js';
 import { callPath, salesPath } from '../shared/paths.js';
 import { jsonText, oneLine, paragraphs, section } from '../shared/text.js';
 import { callStart, isoOrNull, timeValue } from '../shared/time.js';
-import { sentencesOf } from './transcript.js';
+import { sentenceLines, sentencesOf } from './transcript.js';
 
 function duration(seconds: number | null | undefined): string | null {
   if (seconds === null || seconds === undefined) return null;
@@ -26,7 +26,7 @@ function transcriptText(part: CallPart): string {
       lines.push(`${lines.length > 0 ? '\n' : ''}### Topic: ${oneLine(sentence.topic)}\n`);
       current = sentence.topic;
     }
-    for (const line of sentence.lines) lines.push(line);
+    for (const line of sentenceLines(sentence)) lines.push(line);
   }
   return lines.join('\n');
 }

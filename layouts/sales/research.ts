@@ -8,7 +8,7 @@ import { accountValue } from '../shared/mapped.js';
 import { callPath, salesPath } from '../shared/paths.js';
 import { inertText, oneLine, paragraphs, section } from '../shared/text.js';
 import { callStart } from '../shared/time.js';
-import { sentencesOf } from './transcript.js';
+import { sentenceLines, sentencesOf } from './transcript.js';
 
 const COMPANY = 'company-research.md';
 const COMPETITORS = 'competitive-intel.md';
@@ -73,7 +73,7 @@ export function competitorMentions(part: CallPart, settings: RenderSettings): Pi
     const pattern = namePattern(name);
     const lines = sentences
       .filter(({ text }) => pattern.test(text))
-      .flatMap((sentence) => sentence.lines.map((line) => `${line} (${where})`));
+      .flatMap((sentence) => sentenceLines(sentence).map((line) => `${line} (${where})`));
     if (lines.length === 0 && heard.some((tracked) => tracked.toLowerCase() === key)) {
       lines.push(`- A tracker heard ${name} (${where})`);
     }

@@ -5,9 +5,11 @@ import { callTime, speaker, speechLines } from '../shared/speech.js';
 export interface Sentence {
   topic: string | null;
   text: string;
-  /** The text behind its time and speaker. */
-  lines: string[];
+  startMs: number | null;
+  who: string;
 }
+
+export const sentenceLines = ({ startMs, who, text }: Sentence): string[] => speechLines(callTime(startMs), who, text);
 
 const domainOf = (party: Party): string | undefined => party.email?.split('@')[1]?.toLowerCase();
 
@@ -41,7 +43,8 @@ export function sentencesOf({ call, transcript, customer }: CallPart): Sentence[
     return sentences.map(({ startMs, text }) => ({
       topic: topic ?? null,
       text,
-      lines: speechLines(callTime(startMs), who, text),
+      startMs,
+      who,
     }));
   });
 }

@@ -16,7 +16,7 @@ export const channelLabel = (channel: Stored<'channel'>): string => `#${channel.
 export const threadKey = ({ at, channel, messages }: Thread): string =>
   `${at} ${channel.id} ${messages[0]?.threadId ?? messages[0]?.id}`;
 
-export const byThreadTime = byText<Thread>(threadKey);
+export const byThreadTime = byText<Thread>(({ at }) => at, threadKey);
 
 function spanText(span: TextSpan, source: string, { names, knownChannels }: ChatView): string {
   if (typeof span === 'string') return span;

@@ -1,4 +1,3 @@
-import { looseFieldName } from '../../src/model/fields.js';
 import type { Names } from '../../src/model/layout.js';
 import { compareText } from '../../src/model/order.js';
 import type { Fields } from '../../src/model/records.js';
@@ -13,7 +12,7 @@ export interface Lookup {
 export type Entry = [label: string, value: string | number | null | undefined];
 
 /** They tell a reader nothing, and some change whenever a record is merely looked at. */
-const HOUSEKEEPING = new Set(['isdeleted', 'systemmodstamp', 'lastvieweddate', 'lastreferenceddate', 'photourl']);
+const HOUSEKEEPING = /^(?:IsDeleted|System ?Modstamp|Last ?(?:Viewed|Referenced) ?Date|Photo ?Url)$/i;
 const UTC_TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|\+00:?00)$/;
 
 /** `- Label: value` for each entry that has a value. */
@@ -41,7 +40,7 @@ function readable(value: string, source: string, { names, timezone }: Lookup): s
 /** A record's further fields, in order of name. */
 export function fieldEntries(record: { source: string; fields?: Fields | undefined }, lookup: Lookup): Entry[] {
   return Object.entries(record.fields ?? {})
-    .filter(([name, value]) => value?.trim() && !HOUSEKEEPING.has(looseFieldName(name)))
+    .filter(([name, value]) => value?.trim() && !HOUSEKEEPING.test(name))
     .sort(([a], [b]) => compareText(a, b))
     .map(([name, value]) => [name, readable(value ?? '', record.source, lookup)]);
 }

@@ -1,13 +1,10 @@
 import { localMinute } from '../../src/model/time.js';
-import { oneLine, plainLines, withoutMarkers } from './text.js';
+import { oneLine, plainLines } from './text.js';
 
 /** A name can neither end the speaker's part of a line nor open a second one. */
 function label(text: string | null | undefined): string {
-  return oneLine(
-    oneLine(text)
-      .replace(/[:[\]]/g, ' ')
-      .replace(/ {2,}/g, ' '),
-  );
+  const name = oneLine(text);
+  return /[:[\]]/.test(name) ? oneLine(name.replace(/[:[\] ]+/g, ' ')) : name;
 }
 
 /** `Dana Ruiz (Acme)` */
@@ -18,9 +15,11 @@ export function speaker(name: string | null | undefined, ...notes: (string | fal
 
 /** Every line of the text behind its time and speaker, so that a hit stands alone and no line can pose as another's. */
 export function speechLines(time: string, who: string, text: string | null | undefined): string[] {
+  // A speaker called "status" would complete a marker with the first word said.
+  const opening = `[${time}] ${who}${who.endsWith('status') ? ' ' : ''}: `;
   return plainLines(text)
     .filter(Boolean)
-    .map((line) => withoutMarkers(`[${time}] ${who}: ${line}`));
+    .map((line) => opening + line);
 }
 
 /** `2024-01-15 09:30` */
@@ -28,11 +27,11 @@ export function chatTime(instant: string | null | undefined, timezone: string): 
   return instant ? localMinute(instant, timezone) : 'undated';
 }
 
+const twoDigits = (value: number): string => String(Math.floor(value)).padStart(2, '0');
+
 /** `00:12:41` into a call. */
 export function callTime(milliseconds: number | null): string {
   if (milliseconds === null) return '--:--:--';
   const seconds = Math.max(0, Math.floor(milliseconds / 1000));
-  return [seconds / 3600, (seconds / 60) % 60, seconds % 60]
-    .map((value) => String(Math.floor(value)).padStart(2, '0'))
-    .join(':');
+  return `${twoDigits(seconds / 3600)}:${twoDigits((seconds / 60) % 60)}:${twoDigits(seconds % 60)}`;
 }

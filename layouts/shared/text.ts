@@ -4,6 +4,8 @@ const LINE_BREAK = /\r\n|[\n\v\f\r\x1c-\x1e\x85\u2028\u2029]/;
 /** A NUL makes grep call a file binary; escapes and direction overrides make a line show other than it reads. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are the characters to find
 const UNPRINTABLE = /[\0-\x08\x0e-\x1b\x1f\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ufeff]/g;
+/** Most text has none of the above, and one search says so. */
+const CONTROL = /[^ -~\xa0-\u2027\u202f-\u2065\u206a-\ufefe\uff00-\uffff]/;
 /** Phrases that the documented greps look for anywhere in a line. */
 const TICKET_STATUS = /status(?=: (?:open|pending|resolved))/g;
 const RESOLUTION_HEADING = /#(?=# Resolution)/g;
@@ -17,12 +19,14 @@ type Text = string | null | undefined;
 
 /** Breaks up the phrases that the documented greps look for: `status : resolved`, `#\# Resolution`. */
 export function withoutMarkers(line: string): string {
+  if (!line.includes('status: ') && !line.includes('## R')) return line;
   return line.replace(TICKET_STATUS, 'status ').replace(RESOLUTION_HEADING, '#\\');
 }
 
 /** The text's lines, without control characters or trailing space. Not yet safe at the start of a line. */
 export function plainLines(text: Text): string[] {
   if (!text) return [];
+  if (!CONTROL.test(text)) return [withoutMarkers(text.trimEnd())];
   return text
     .replace(UNPRINTABLE, '')
     .split(LINE_BREAK)
@@ -32,6 +36,7 @@ export function plainLines(text: Text): string[] {
 /** For text that follows something of ours on its line: a heading, a label, a cell. */
 export function oneLine(text: Text): string {
   if (!text) return '';
+  if (!CONTROL.test(text)) return withoutMarkers(text.trim());
   const lines = text.replace(UNPRINTABLE, '').split(LINE_BREAK);
   const words = lines.map((line) => line.trim()).filter(Boolean);
   return withoutMarkers(words.join(' ').replaceAll('\t', ' '));
