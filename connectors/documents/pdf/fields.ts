@@ -8,22 +8,27 @@ const PASSWORD_FLAG = 1 << 13;
 const TICK_TYPES = new Set([2, 3]);
 const VALUE_TYPES = new Set([4, 5, 6]);
 const CONTENTS_KEY = copyIn(Buffer.from('Contents\0'));
+const STATE_KEY = copyIn(Buffer.from('AS\0'));
 const SIZE = 10;
+
+function entry(annotation: number, key: number): string {
+  return readString((buffer, size) => pdfium.FPDFAnnot_GetStringValue(annotation, key, buffer, size));
+}
+
+function fieldValue(form: number, annotation: number): string {
+  return readString((buffer, size) => pdfium.FPDFAnnot_GetFormFieldValue(form, annotation, buffer, size));
+}
 
 function shownValue(form: number, annotation: number): string {
   if (pdfium.FPDFAnnot_GetFlags(annotation) & HIDDEN_FLAG) return '';
   const subtype = pdfium.FPDFAnnot_GetSubtype(annotation);
-  if (subtype === FREE_TEXT) {
-    return readString((buffer, size) => pdfium.FPDFAnnot_GetStringValue(annotation, CONTENTS_KEY, buffer, size));
-  }
+  if (subtype === FREE_TEXT) return entry(annotation, CONTENTS_KEY);
   if (subtype !== WIDGET || !form) return '';
   const type = pdfium.FPDFAnnot_GetFormFieldType(form, annotation);
-  if (TICK_TYPES.has(type)) return pdfium.FPDFAnnot_IsChecked(form, annotation) ? '[x]' : '[ ]';
+  if (TICK_TYPES.has(type))
+    return ['', 'Off'].includes(entry(annotation, STATE_KEY) || fieldValue(form, annotation)) ? '[ ]' : '[x]';
   if (!VALUE_TYPES.has(type) || pdfium.FPDFAnnot_GetFormFieldFlags(form, annotation) & PASSWORD_FLAG) return '';
-  return (
-    chosenLabels(form, annotation) ||
-    readString((buffer, size) => pdfium.FPDFAnnot_GetFormFieldValue(form, annotation, buffer, size))
-  );
+  return chosenLabels(form, annotation) || fieldValue(form, annotation);
 }
 
 /** A list's value may be a code, or only the first of several choices. */
@@ -57,6 +62,7 @@ export function addFieldValues(groups: WordsByAngle, page: number, form: number)
         baseline: top + (height > SIZE * 3 ? SIZE : height / 2 + SIZE * 0.3),
         size: SIZE,
         spaced: true,
+        runLeft: Math.min(...across),
         field: true,
       });
     }

@@ -3,15 +3,16 @@ import { dirname, join } from 'node:path';
 import Tesseract from 'tesseract.js';
 import { mendHyphens } from '../text/hyphens.js';
 import { pageText } from '../text/page.js';
-import type { Word } from '../text/word.js';
+import { quantile, type Word } from '../text/word.js';
 import { memoryAt, openPdf, pdfium } from './engine.js';
 
 const DOTS_PER_POINT = 200 / 72;
 const MAX_PIXELS = 12_000_000;
 const GREY_BITMAP = 1;
 const WHITE = 0xffffffff;
-/** Tesseract's mean confidence, of 100. Text that is the wrong way up, and photographs, score below it. */
-const LEGIBLE = 55;
+/** Shares of a page's characters that are in words which Tesseract is sure of. */
+const UPRIGHT = 0.5;
+const LEGIBLE = 0.15;
 
 const languageData = dirname(createRequire(import.meta.url).resolve('@tesseract.js-data/eng/package.json'));
 // Without `langPath` the data would be downloaded, and without `cacheMethod` copied into the working directory.
@@ -38,19 +39,31 @@ function render(page: number, quarterTurns: number): Buffer {
   return image;
 }
 
-function wordsOf({ blocks }: Tesseract.Page): Word[] {
-  const lines = (blocks ?? []).flatMap((block) => block.paragraphs).flatMap((paragraph) => paragraph.lines);
-  return lines.flatMap(({ words, baseline, rowAttributes }) =>
-    words.map(({ text, bbox }) => ({
-      text,
-      left: bbox.x0,
-      right: bbox.x1,
-      baseline: (baseline.y0 + baseline.y1) / 2,
-      size: Math.max(1, rowAttributes.rowHeight * 1.1),
-      spaced: true,
-      field: false,
-    })),
-  );
+/** Tesseract gives the height of the ink, which is far less than the font size in a typewriter's face. */
+function fontSize({ words, rowAttributes }: Tesseract.Line): number {
+  const advances = words.map(({ text, bbox }) => (bbox.x1 - bbox.x0) / Math.max(1, text.length));
+  return Math.max(1, rowAttributes.rowHeight * 1.1, quantile(advances, 0.5) * 1.8);
+}
+
+/** Text that is the wrong way up, or a photograph, comes out as scraps, though some of them with high confidence. */
+function legibility(lines: readonly Tesseract.Line[]): number {
+  const words = lines.flatMap((line) => line.words);
+  const sure = words.filter(({ text, confidence }) => confidence >= 75 && /[\p{L}\p{N}]{3}/u.test(text));
+  const length = (some: Tesseract.Word[]): number => some.reduce((sum, word) => sum + word.text.length, 0);
+  return length(sure) / Math.max(1, length(words));
+}
+
+function wordsOf(lines: readonly Tesseract.Line[]): Word[] {
+  const usual = quantile(lines.map(fontSize), 0.5);
+  return lines.flatMap((line) => {
+    const measured = fontSize(line);
+    const size = Math.abs(measured - usual) < usual * 0.3 ? usual : measured;
+    const baseline = (line.baseline.y0 + line.baseline.y1) / 2;
+    return line.words.map(({ text, bbox }) => {
+      const [left, right] = [bbox.x0 - size * 0.02, bbox.x1 + size * 0.02];
+      return { text, left, right, baseline, size, spaced: true, runLeft: left, field: false };
+    });
+  });
 }
 
 /** The text of one page's picture, or '' when nothing in it is legible. */
@@ -59,13 +72,15 @@ export async function recognisePage(bytes: Uint8Array, index: number): Promise<s
   if ('refused' in pdf) throw new Error('the file could not be opened again');
   const page = pdfium.FPDF_LoadPage(pdf.document, index);
   try {
+    let best = { lines: [] as Tesseract.Line[], score: LEGIBLE };
     for (const quarterTurns of [0, 1, 3, 2]) {
       const { data } = await tesseract.recognize(render(page, quarterTurns), { rotateAuto: true }, { blocks: true });
-      const words = wordsOf(data);
-      if (words.length === 0) break;
-      if (data.confidence >= LEGIBLE) return mendHyphens([pageText(words)]).join('');
+      const lines = (data.blocks ?? []).flatMap((block) => block.paragraphs).flatMap((paragraph) => paragraph.lines);
+      const score = legibility(lines);
+      if (score > best.score) best = { lines, score };
+      if (score >= UPRIGHT || lines.length === 0) break;
     }
-    return '';
+    return mendHyphens([pageText(wordsOf(best.lines))]).join('');
   } finally {
     pdfium.FPDF_ClosePage(page);
     pdf.close();

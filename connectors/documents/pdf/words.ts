@@ -45,6 +45,13 @@ function snappedAngle(a: number, b: number): number {
   return ((Math.abs(degrees - square) < 6 ? square : Math.round(degrees)) + 360) % 360;
 }
 
+function goesOn(before: Word, word: Word): boolean {
+  const gap = (word.left - before.right) / word.size;
+  return gap > -0.3 && gap < 1 && Math.abs(word.baseline - before.baseline) < word.size * 0.5;
+}
+
+const isDigit = (code: number): boolean => code >= 0x30 && code <= 0x39;
+
 /** Right-to-left letters come out one glyph a word, because only their places tell their order. */
 export function pageWords(page: number): WordsByAngle {
   const groups: WordsByAngle = new Map();
@@ -52,6 +59,7 @@ export function pageWords(page: number): WordsByAngle {
   const count = pdfium.FPDFText_CountChars(text);
   let frame = new Frame(0);
   let word: Word | undefined;
+  let before: Word | undefined;
   let spaced = false;
   let lastCode = 0;
   let lastMiddle = 0;
@@ -82,14 +90,17 @@ export function pageWords(page: number): WordsByAngle {
       const middle = frame.along(x, y);
       const half = (Math.abs(frame.cos) > 0.7 ? width : height) / 2;
       const step = middle - lastMiddle;
-      const level = Math.abs(frame.down(x, y) - lastLevel) < word.size * 0.5;
+      // A footnote's number must not become one more digit of an amount.
+      const leeway = isDigit(code) && isDigit(lastCode) ? 0.15 : 0.5;
+      const level = Math.abs(frame.down(x, y) - lastLevel) < word.size * leeway;
       // The letters of a ligature share one place exactly; bold made by overprinting is slightly off.
       if (level && code === lastCode && step !== 0 && Math.abs(step) < word.size * 0.08) continue;
-      const follows = rightToLeft || lastRightToLeft ? step === 0 : step > -word.size * 0.5;
+      const follows = rightToLeft || lastRightToLeft ? step === 0 : step > -word.size * 0.2;
       if (level && follows && middle - half - word.right < word.size * 0.5) {
         word.text += character;
         word.right = Math.max(word.right, middle + half);
         lastMiddle = middle;
+        lastLevel = frame.down(x, y);
         lastCode = code;
         continue;
       }
@@ -113,8 +124,11 @@ export function pageWords(page: number): WordsByAngle {
       // A font drawn from its own pictures may state any size.
       size: Math.max(0.1, tall > 0 && (stated < tall / 6 || stated > tall * 6) ? tall : stated),
       spaced,
+      runLeft: lastMiddle - length / 2,
       field: false,
     };
+    if (before && !rightToLeft && goesOn(before, word)) word.runLeft = before.runLeft;
+    before = word;
     spaced = false;
     addWord(groups, angle, word);
   }

@@ -9,13 +9,25 @@ export function isMarker(text: string): boolean {
   return text.length < 20 && (BULLET.test(text) || CLAUSE_NUMBER.test(text));
 }
 
+/** Justifying a line makes all its spaces alike, which the columns of a table hardly ever are. */
+function isJustified(words: readonly Word[], gaps: readonly number[], size: number): boolean {
+  const usual = quantile(gaps, 0.5);
+  const alike = gaps.filter((gap) => Math.abs(gap - usual) < size * 0.05).length;
+  const lettered = words.filter((word) => /\p{L}{2}/u.test(word.text)).length;
+  return usual > size * 0.7 && alike >= Math.max(3, gaps.length * 0.7) && lettered > words.length * 0.6;
+}
+
 /** The widest gap, in font sizes, that is still a space. Justified and typewritten lines stretch theirs. */
 function widestSpace({ words, size }: Row, gaps: readonly number[]): number {
-  if (words.length < 4 || gaps.every((gap) => gap <= size)) return 1;
+  if (gaps.every((gap) => gap <= size)) return 1;
+  if (isJustified(words, gaps, size)) return 6;
   const plain = words.filter((word) => /^\p{Ll}{2}/u.test(word.text)).length;
   const figures = words.filter((word) => /\d/.test(word.text)).length;
-  const isSentence = plain >= words.length * 0.4 || (words.length >= 8 && figures <= 1);
-  return isSentence ? Math.min(3, Math.max(1.3, (quantile(gaps, 0.5) / size) * 3.2)) : 1;
+  const isSentence = (words.length >= 4 && plain >= words.length * 0.4) || (words.length >= 8 && figures <= 1);
+  const space = quantile(gaps, 0.25) / size;
+  if (isSentence) return Math.min(3, Math.max(1.3, space * 3.2));
+  // In a row that has cells, a narrower gap parts them too, unless the font's own space is that wide.
+  return gaps.some((gap) => gap > size * 0.5 && gap < size * 0.68) ? 1 : 0.68;
 }
 
 function textOf(words: readonly Word[], rightToLeft: boolean | undefined): string {
@@ -25,7 +37,9 @@ function textOf(words: readonly Word[], rightToLeft: boolean | undefined): strin
     if (before) {
       const gap = (word.left - before.right) / Math.min(word.size, before.size);
       const stated = word.spaced && rightToLeft === undefined && (gap > 0.03 || gap < -0.03 || word.field);
-      if (stated || gap > 0.15 || gap < -0.9) pieces.push(' ');
+      const raised = Math.abs(word.baseline - before.baseline) > word.size * 0.15;
+      const footnote = raised && /\d$/.test(before.text) && /^\d/.test(word.text);
+      if (stated || footnote || gap > 0.15 || gap < -0.5) pieces.push(' ');
     }
     pieces.push(word.text);
     before = word;

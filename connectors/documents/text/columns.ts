@@ -55,6 +55,16 @@ function isProse(rows: readonly Row[]): boolean {
   );
 }
 
+/** Spaces of typewritten lines often fall under one another by chance. A gutter is wider than they are. */
+function isGutter({ left, right }: Band): boolean {
+  const spaces = left.flatMap(({ words }) =>
+    words.slice(1).map((word, index) => word.left - (words[index] as Word).right),
+  );
+  const starts = right.map((row) => row.left);
+  const ends = left.map((row) => row.right);
+  return quantile(starts, 0.5) - quantile(ends, 0.5) > quantile(spaces, 0.5) * 1.5;
+}
+
 function divide(rows: readonly Row[], edge: number, start: number, end: number): Band {
   const words = rows.slice(start, end).flatMap((row) => row.words);
   const isLeft = (word: Word): boolean => word.left < edge - word.size * 0.2;
@@ -77,7 +87,7 @@ function proseBand(rows: readonly Row[], edge: number, from: number, to: number)
   const band = divide(rows, edge, first.start, last.end);
   const { left, right } = band;
   const tall = Math.min(left.length, right.length) >= 2 && left.length + right.length >= 6;
-  return tall && isProse(left) && isProse(right) ? band : undefined;
+  return tall && isGutter(band) && isProse(left) && isProse(right) ? band : undefined;
 }
 
 function tallestBand(rows: readonly Row[]): Band | undefined {

@@ -5,6 +5,15 @@ const LEFT_TO_RIGHT = /[\p{L}\p{N}]/u;
 /** Ligatures that PDFium has already spelt out in reading order: lam with alef, and the word Allah. */
 const SPELT_OUT = /^(?:\u0644[\u0622\u0623\u0625\u0627]|\u0627\u0644\u0644\u0647)$/;
 
+const PUNCTUATION_OR_WORD = /[.,:;!?()[\]"]|[^.,:;!?()[\]"]+/g;
+
+/** Files disagree on whether a mirrored bracket is stored as it looks or as it reads. */
+function withBracketsTurned(text: string): string {
+  const opening = text.indexOf('(');
+  const closing = text.indexOf(')');
+  return closing >= 0 && closing < opening ? text.replace(/[()]/g, (bracket) => (bracket === '(' ? ')' : '(')) : text;
+}
+
 export function mostlyRightToLeft(text: string): boolean {
   if (!RIGHT_TO_LEFT.test(text)) return false;
   const letters = text.match(/\p{L}/gu) ?? [];
@@ -35,9 +44,10 @@ export function inReadingOrder(visual: readonly string[], rightToLeft: boolean):
   const isLeft = (piece: string): boolean => !isRight(piece) && LEFT_TO_RIGHT.test(piece);
   const isLatin = (piece: string): boolean => !isRight(piece) && /\p{L}/u.test(piece);
   // PDFium reverses the letters of one glyph along with the rest of the line.
-  const pieces = visual.map((piece) =>
-    isRight(piece) && !SPELT_OUT.test(piece) ? [...piece].reverse().join('') : piece,
-  );
-  const ordered = rightToLeft ? reverseRuns(pieces.reverse(), isLeft, isRight) : reverseRuns(pieces, isRight, isLatin);
-  return ordered.join('');
+  const pieces = visual.flatMap((piece) => {
+    if (isRight(piece)) return SPELT_OUT.test(piece) ? piece : [...piece].reverse().join('');
+    return piece.match(PUNCTUATION_OR_WORD) ?? [];
+  });
+  if (!rightToLeft) return reverseRuns(pieces, isRight, isLatin).join('');
+  return withBracketsTurned(reverseRuns(pieces.reverse(), isLeft, isRight).join(''));
 }

@@ -1,15 +1,15 @@
 /** Follows a hyphen at which a line was wrapped, until `mendHyphens` has weighed it. */
 export const BROKEN_WORD = '\u00ad';
 
-const WORD = /\p{L}+(?:[-‐]\u00ad?\p{L}+)*/gu;
-const BREAK = /(?<!\p{L})(\p{L}+)[-‐]\u00ad(?=(\p{L}+))/gu;
+const WORD = /\p{L}+(?:-\u00ad?\p{L}+)*/gu;
+const BREAK = /-\u00ad(?<=(\p{L}+)-\u00ad)(?=(\p{L}+))/gu;
 const HYPHENATED_PREFIX = /^(?:non|self|third|then)$/;
 
 function vocabularyOf(text: string): Set<string> {
   const known = new Set<string>();
   for (const word of new Set(text.toLowerCase().match(WORD))) {
     if (word.includes(BROKEN_WORD)) continue;
-    const parts = word.split(/[-‐]/);
+    const parts = word.split('-');
     if (parts.length === 1) known.add(word);
     for (let index = 1; index < parts.length; index++) known.add(`${parts[index - 1]}-${parts[index]}`);
   }
@@ -36,9 +36,7 @@ export function mendHyphens(pages: string[]): string[] {
   const neverBreaks = !verdicts.includes(false) && verdicts.filter(Boolean).length * 2 > verdicts.length;
   return pages.map((page) =>
     page
-      .replace(BREAK, (_, before: string, after: string) =>
-        (isCompound(before, after) ?? neverBreaks) ? `${before}-` : before,
-      )
+      .replace(BREAK, (_, before: string, after: string) => ((isCompound(before, after) ?? neverBreaks) ? '-' : ''))
       .replaceAll(BROKEN_WORD, ''),
   );
 }

@@ -11,9 +11,12 @@ const PRESENTATION_FORMS = /[\u2f00-\u2fd5\ufb00-\ufdff\ufe70-\ufefc]+/g;
 /** Symbol fonts keep their bullets in the private use area. */
 const SYMBOL_BULLET = /^[\uf0a7\uf0b7\uf0d8\uf076]$/;
 
+const TYPESET_HYPHEN = /[\u2010\u2011]|(?<=\p{L})\u2212(?=\p{L})/gu;
+const CLAUSE_RUN_IN = /^\d{1,3}(?:\.\d{1,3}){1,4}\.?(?=\p{Lu}\p{Ll})/gmu;
+
 function cleaned(word: Word): Word {
   if (!NOT_PLAIN.test(word.text)) return word;
-  return { ...word, text: word.text.replace(INVISIBLE, '').replace(SYMBOL_BULLET, '•') };
+  return { ...word, text: word.text.replace(INVISIBLE, '').replace(SYMBOL_BULLET, '•').replace(TYPESET_HYPHEN, '-') };
 }
 
 /** Words that share a direction, as text in reading order. Pass a document's pages through `mendHyphens` next. */
@@ -22,5 +25,6 @@ export function pageText(words: readonly Word[]): string {
   const rightToLeft = mostlyRightToLeft(shown.map((word) => word.text).join(''));
   return flow(regionsOf(rowsOf(shown), rightToLeft))
     .replace(PRESENTATION_FORMS, (forms) => forms.normalize('NFKC'))
+    .replace(CLAUSE_RUN_IN, '$& ')
     .normalize('NFC');
 }

@@ -1,12 +1,8 @@
 import { cellsOf, isMarker } from './cells.js';
 import { mostlyRightToLeft } from './direction.js';
 import { BROKEN_WORD } from './hyphens.js';
-import { besideLabels } from './labels.js';
-import { type Cell, CONTINUES, quantile, type Row, UNSPACED, type Word } from './word.js';
-
-interface Line extends Row {
-  cells: Cell[];
-}
+import { liftValues } from './labels.js';
+import { type Cell, CONTINUES, type Line, quantile, type Row, UNSPACED, type Word } from './word.js';
 
 /** What is usual for a region's prose. */
 interface Measure {
@@ -75,7 +71,9 @@ function wraps(line: Line, next: Line, measure: Measure, wrappedBefore: boolean)
   const room = roomLeft(line, next, measure);
   const close = pitch <= Math.max(measure.pitch * 1.15, ended ? 0 : 1.5);
   const runsOn = !ended && (lowercase || (OPEN_ENDED.test(ending) && !marked));
-  if (OPENS_WITH_LABEL.test(text) && !(runsOn && room < 1 && widthOf(line) >= PROSE_WIDTH)) return false;
+  const midSentence =
+    room < 1 && (wrappedBefore ? runsOn || (!ended && !opener.endsWith(':')) : runsOn && widthOf(line) >= PROSE_WIDTH);
+  if (OPENS_WITH_LABEL.test(text) && !midSentence) return false;
   if (runsOn && (wrappedBefore || widthOf(line) >= 12)) {
     // A box or an indented quotation has a margin of its own, which only its lines show.
     const own = { left: Math.min(line.left, next.left), right: Math.max(line.right, next.right) };
@@ -83,17 +81,29 @@ function wraps(line: Line, next: Line, measure: Measure, wrappedBefore: boolean)
   }
   if (!close || widthOf(line) < (wrappedBefore ? 12 : PROSE_WIDTH)) return false;
   if (ended && wrappedBefore && indent > 0.7) return false;
-  if (marked && !OPEN_ENDED.test(ending)) return false;
+  // "thirty" and "(30) days", or "Section" and "4.2", against the next item of a list.
+  const listed = isMarker((line.words[0] as Word).text) && !/^\(\d\d/.test(opener);
+  if (marked && !OPEN_ENDED.test(ending) && (listed || room > 0 || indent < -0.7)) return false;
   if (!ended && wrappedBefore && Math.abs(next.right - line.right) < line.size) return true;
   return (
     room < (ended ? 0.5 : 3) && (wrappedBefore || !/\d$/.test(ending) || CONTINUES.test(text) || widthOf(line) > 30)
   );
 }
 
+/** Whether the sentence at the foot of one column goes on at the head of the next. */
+function runsIntoColumn(line: Line, next: Line): boolean {
+  const ending = lastCell(line).text.slice(-12);
+  if (next.cells.length > 1 || widthOf(line) < 9 || SENTENCE_END.test(ending) || LIST_ITEM_END.test(ending))
+    return false;
+  if (CONTINUES.test(lastCell(next).text)) return true;
+  const full = OPEN_ENDED.test(ending) || widthOf(line) > widthOf(next) * 0.85;
+  return full && next.baseline < line.baseline && !isMarker((next.words[0] as Word).text);
+}
+
 /** What stands between the end of a wrapped line and the next. */
 function joint(before: string, after: string): string {
   const ending = before.slice(-2);
-  if (/^\p{L}[-‐]$/u.test(ending)) {
+  if (/^\p{L}-$/u.test(ending)) {
     if (/^(?:and|or|und|oder|en) /.test(after)) return ' ';
     return /^\p{L}/u.test(after) ? BROKEN_WORD : '';
   }
@@ -109,26 +119,13 @@ export function flow(regions: readonly Row[][]): string {
   let above: Line | undefined;
   let wrapped = false;
   for (const rows of regions) {
-    const lines = rows.map((row) => ({ ...row, cells: cellsOf(row) }));
+    const lines = liftValues(rows.map((row) => ({ ...row, cells: cellsOf(row) })));
     const measure = measureOf(lines);
     for (const [index, line] of lines.entries()) {
       const text = tabbed(line.cells);
       if (above) {
         const before = lastCell(above).text;
-        const under = index > 0 && !wrapped && line.baseline - above.baseline < line.size * 2.2;
-        const paired = under ? besideLabels(above.cells, line.cells) : undefined;
-        if (paired) {
-          pieces[pieces.length - 1] = tabbed(paired);
-          above = { ...line, cells: paired };
-          continue;
-        }
-        wrapped =
-          index > 0
-            ? wraps(above, line, measure, wrapped)
-            : line.cells.length === 1 &&
-              widthOf(above) >= 9 &&
-              !SENTENCE_END.test(before.slice(-3)) &&
-              (CONTINUES.test(text) || OPEN_ENDED.test(before.slice(-12)));
+        wrapped = index > 0 ? wraps(above, line, measure, wrapped) : runsIntoColumn(above, line);
         pieces.push(wrapped ? joint(before, text) : '\n');
       }
       pieces.push(text);

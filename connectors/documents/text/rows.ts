@@ -16,11 +16,16 @@ function isOverprint(word: Word, kept: readonly Word[]): boolean {
 function toRow(all: Word[]): Row {
   const words: Word[] = [];
   let right = -Infinity;
+  let overlaps = false;
   for (const word of all.sort((a, b) => a.left - b.left)) {
     if (isOverprint(word, words)) continue;
     words.push(word);
+    overlaps ||= word.left < right - word.size * 0.3;
     right = Math.max(right, word.right);
   }
+  const { left } = words[0] as Word;
+  // A stand-in font can make one phrase run into the next. Their words must not be shuffled together.
+  if (overlaps) words.sort((a, b) => a.runLeft - b.runLeft);
   const middle = all[all.length >> 1] as Word;
   const uniform = all.every((word) => word.size === middle.size && word.baseline === middle.baseline);
   const typical = (key: 'size' | 'baseline'): number =>
@@ -30,7 +35,7 @@ function toRow(all: Word[]): Row {
           all.map((word) => word[key]),
           0.5,
         );
-  return { words, left: (words[0] as Word).left, right, size: typical('size'), baseline: typical('baseline') };
+  return { words, left, right, size: typical('size'), baseline: typical('baseline') };
 }
 
 /** Groups words by baseline, whatever order they were drawn in. Raised and lowered text stays in its row. */

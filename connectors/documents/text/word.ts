@@ -8,6 +8,8 @@ export interface Word {
   size: number;
   /** The file has a space before it. */
   spaced: boolean;
+  /** Where the stretch of words that it was drawn in begins. */
+  runLeft: number;
   /** A value typed into a form. */
   field: boolean;
 }
@@ -26,6 +28,10 @@ export interface Cell {
   text: string;
   left: number;
   right: number;
+}
+
+export interface Line extends Row {
+  cells: Cell[];
 }
 
 /** Scripts that put no space between words. */
