@@ -1,0 +1,123 @@
+import { derived, type Finding, firstOf, NOT_FOUND } from '../finding.js';
+import { pattern } from '../patterns.js';
+import type { DateReader } from '../values/date-order.js';
+import { datesIn } from '../values/dates.js';
+import { introduced, type Passage, type Prose } from './prose.js';
+import { CONTRACT, OPENING_LENGTH, RECITALS, THIS_CONTRACT } from './words.js';
+
+type Cues = Parameters<typeof introduced>[2];
+
+export const ON = pattern`(?:[ ,:]{1,3}(?:as of|as at|as from|with effect from|on and from|on|upon|from|at|of|this|the|[a-z]{3,6}day)){0,4}[ ,:]{1,3}`;
+const OF_ANOTHER_CONTRACT = pattern`\b(?:that certain|(?:to|under|of|in|into|amends?|supersedes?|replaces?|with) (?:the|an?|their)) (?:[\w,&.-]+ ){0,8}?${CONTRACT}\b
+  (?: \([^)]{0,40}\))?(?: (?:by and )?between [^()]{0,80}?)?,? (?:originally |which was )?(?:dated|effective|entered into|made|executed)(?: effective)?${ON}$`;
+
+const MADE: Cues = {
+  before: pattern`\b(?:made|entered(?: into| in)?|executed|signed|concluded|agreed(?: to)?)(?: (?:in|at) [\w ,]{2,30}?)?(?:,? (?:and |is |to be |shall be ){0,2}(?:effective|dated))?${ON}$
+    |\b(?:agreement|contract|execution|signature|signing) date"?(?: is| means)?${ON}$|\bdate of (?:this )?(?:agreement|contract)${ON}$`,
+  after: /^,? ?\((?:the |hereinafter )?"(?:agreement|execution|signing) date"/i,
+  unlessBefore: OF_ANOTHER_CONTRACT,
+};
+const DATED: Cues = {
+  before: pattern`\bdated?(?: effective| for reference(?: purposes)?(?: only)?)?${ON}$`,
+  unlessBefore: pattern`${OF_ANOTHER_CONTRACT}|\w date:? $|\b(?:letter|notice|proposal|quote|order|report|prospectus),? dated${ON}$`,
+};
+const AFTER_PARTIES: Cues = {
+  before: pattern`["),] (?:effective )?(?:as of|on|this)${ON}$`,
+  unlessBefore: OF_ANOTHER_CONTRACT,
+};
+const SIGNED: Cues = {
+  before: pattern`\b(?:in witness|executed|signed|signatures?)\b.{0,140} (?:as of|on|this)${ON}$|(?<!(?:effective|start|end|due|delivery|expiration|expiry|commencement|birth) )\bdated?: $`,
+  unlessBefore: OF_ANOTHER_CONTRACT,
+};
+
+export function dateIn(sentences: Passage[], cues: Cues, readDate: DateReader): Finding<string> | undefined {
+  return firstOf(sentences, ({ text, quote }) => {
+    const date = introduced(text, datesIn(text), cues);
+    return date && readDate(date, [quote(date.index)]);
+  });
+}
+
+/** The cover and the opening sentence: what comes before the recitals, or before the contract's own first clauses. */
+function openingOf({ sentences, passage }: Prose): Passage[] {
+  const early = sentences.filter(({ start }) => start < OPENING_LENGTH);
+  const preamble = early.find(({ text }) => THIS_CONTRACT.test(text) && /\b(?:between|among)\b/i.test(text));
+  const limit = Math.max(1500, (preamble?.start ?? 0) + 1);
+  const opening: Passage[] = [];
+  for (const sentence of early.filter(({ start }) => start < limit)) {
+    const recitals = sentence.text.search(RECITALS);
+    opening.push(recitals < 0 ? sentence : passage(sentence.start, sentence.start + recitals));
+    if (recitals >= 0 && sentence.start >= (preamble?.start ?? 0)) break;
+  }
+  return preamble && !opening.some(({ start }) => start === preamble.start) ? [...opening, preamble] : opening;
+}
+
+/** The last of the dates beside the signatures. */
+function signingDate(prose: Prose, readDate: DateReader): Finding<string> | undefined {
+  const block = prose.sentences.findIndex(({ text }) => /\bin witness\b|\b(?:by|signature|signed): /i.test(text));
+  const near = block < 0 ? [] : prose.sentences.slice(block, block + 25);
+  const placeAndDate = prose.lines.filter(({ text }) => /^\p{Lu}[\p{L} ]{2,25}, .{8,24}$/u.test(text));
+  const dates = [
+    ...near.map((sentence) => dateIn([sentence], SIGNED, readDate)),
+    ...placeAndDate.map(({ text, page, line }) => {
+      const [date] = datesIn(text);
+      const whole = date && date.index === text.indexOf(', ') + 2 && date.end === text.length && !/day,/i.test(text);
+      return whole ? readDate(date, [{ quote: text, page, line }]) : undefined;
+    }),
+  ].filter((date) => date !== undefined);
+  const latest = dates.reduce(
+    (last, date) => ((date.value ?? '9') > (last?.value ?? (last ? '9' : '')) ? date : last),
+    dates[0],
+  );
+  return latest && { note: 'The date of the last signature.', ...latest };
+}
+
+export function agreementDate(prose: Prose, readDate: DateReader): Finding<string> {
+  const opening = openingOf(prose);
+  const ofContract = opening.filter(({ text }) => pattern`\b${CONTRACT}\b|^(?:dated?|made|entered)\b`.test(text));
+  return (
+    dateIn(ofContract, MADE, readDate) ??
+    dateIn(opening, DATED, readDate) ??
+    dateIn(
+      ofContract.filter(({ text }) => /\b(?:made|entered into)\b/i.test(text)),
+      AFTER_PARTIES,
+      readDate,
+    ) ??
+    signingDate(prose, readDate) ??
+    NOT_FOUND
+  );
+}
+
+const namedDate = (name: string): Cues => ({
+  before: pattern`\b${name} date"?\)?(?: of this ${CONTRACT}| hereof)?(?:,? (?:shall mean|means|shall be|will be|is|being|of|-))?${ON}$`,
+  after: pattern`^,? ?[(\[](?:[a-z ,]{0,50})"?(?:${CONTRACT} )?${name} date`,
+  unlessBefore: OF_ANOTHER_CONTRACT,
+});
+const TAKES_EFFECT: Cues = {
+  before: pattern`\b(?:effective|(?:takes?|with) effect|into (?:full )?(?:force|effect)(?: and effect)?|commenc(?:es?|ing)|begin(?:s|ning)?|start(?:s|ing)?)(?: retroactively)?${ON}$`,
+  unlessBefore: OF_ANOTHER_CONTRACT,
+};
+const SAME_AS_SIGNED = pattern`\bdate (?:first )?(?:(?:written|set forth|stated) above|above written|hereof|of this agreement) \((?:the )?"effective date"|"effective date" (?:means|shall mean) the date (?:first|hereof|of this agreement)`;
+
+export function effectiveDate(
+  prose: Prose,
+  termSentences: Passage[],
+  signed: Finding<string>,
+  readDate: DateReader,
+): Finding<string> {
+  const naming = prose.sentences.filter(({ text }) => /(?:effective|commencement|start) date/i.test(text));
+  const ofContract = openingOf(prose).filter(
+    ({ text }) => THIS_CONTRACT.test(text) || pattern`\b${CONTRACT}\b.{0,80}\beffective|^effective`.test(text),
+  );
+  const printed =
+    dateIn(naming, namedDate('effective'), readDate) ??
+    dateIn([...ofContract, ...termSentences], TAKES_EFFECT, readDate) ??
+    dateIn(naming, namedDate('commencement|start'), readDate);
+  if (printed) return printed;
+  const same = naming.find(({ text }) => SAME_AS_SIGNED.test(text));
+  if (!same || !signed.value) return NOT_FOUND;
+  return derived(
+    signed.value,
+    [same.quote(same.text.search(SAME_AS_SIGNED)), ...signed.evidence],
+    'The date of the agreement.',
+  );
+}

@@ -1,0 +1,55 @@
+import { type Finding, firstOf, found, NOT_FOUND } from '../finding.js';
+import { everywhere, namePattern, pattern, unaccented } from '../patterns.js';
+import { isRegion, JURISDICTION, jurisdictionName } from './jurisdictions.js';
+import type { Passage, Prose } from './prose.js';
+import { CONTRACT } from './words.js';
+
+const CHOOSES = pattern`\b(?:govern(?:s|ed|ing)?|construed|interpreted|applicable law|choice of law|(?:shall|will) (?:apply|control)|applies|(?:subject to|determined|enforced|decided)\b.{0,60}\blaws?)\b`;
+const OF_THE_CONTRACT = pattern`\b(?:${CONTRACT}|hereof|hereunder|governing law|applicable law:|choice of law)`;
+const NOT_A_CHOICE = pattern`\b(?:organi[sz]ed|incorporated|existing|formed|established|registered|standing|chartered|constituted|compl(?:y|iance) with|export|regard to|effect to|other than)\b(?:(?!govern|constru)[^.;]){0,50}$`;
+const REALM = pattern`(?:the )?(?:(?:U\.?S\.? )?(?:state|commonwealth|province|(?:federal |people's )?republic|kingdom|grand duchy|canton|emirate|territory) of (?:the )?)??`;
+const LAW_OF =
+  everywhere(pattern`\blaws?,?(?: \([^)]{0,120}\))?(?: and (?:[a-z]+ ){0,2}?[a-z]+)?,? (?:of|in force in|in effect in|(?:as )?applicable in|prevailing in|in) ${REALM}(${JURISDICTION})\b
+  |\b(${JURISDICTION})(?: state| substantive| internal| federal| material)? laws?\b
+  |\b(?:governing law|applicable law|choice of law)"?(?::| -| is| means)? ${REALM}(${JURISDICTION})\b`);
+const AND_A_STATE = pattern`^(?: of America)?,? and,? (?:of |by )?(?:the laws of )?${REALM}(${JURISDICTION})\b`;
+const LAWS_THEREOF = pattern`\b(?:state|commonwealth|province) of (${JURISDICTION})\b.{0,160}\blaws? (?:thereof|of (?:that|said|such) (?:state|commonwealth|province))`;
+const UNLISTED = namePattern`\blaws? of (?:the )?(?:(?:State|Province|Republic|Kingdom|Canton) of )?(\p{Lu}\p{Ll}{2,20}(?: \p{Lu}\p{Ll}{2,20})?)(?=[.,;]| without| and| excluding)`;
+
+function lawIn({ text: printed, quote }: Passage): Finding<string> | null {
+  if (!/\blaws?\b/i.test(printed) || !CHOOSES.test(printed)) return null;
+  const text = unaccented(printed);
+  const chosen = (index: number): boolean => !NOT_A_CHOICE.test(text.slice(Math.max(0, index - 80), index));
+  const laws = [...text.matchAll(LAW_OF)]
+    .filter(({ index }) => chosen(index))
+    .map((match) => {
+      const name = jurisdictionName(match.slice(1).find(Boolean) ?? '');
+      const state = isRegion(name) ? undefined : AND_A_STATE.exec(text.slice(match.index + match[0].length))?.[1];
+      return { name: state ? jurisdictionName(state) : name, index: match.index };
+    });
+  const [first] = laws;
+  // Federal law goes with a state's, and the state is the choice.
+  const federal = first && ['United States', 'Canada', 'Australia'].includes(first.name);
+  const law = (federal && laws.find(({ name }) => isRegion(name))) || first;
+  if (law) return found(law.name, [quote(law.index)]);
+
+  const match = LAWS_THEREOF.exec(text) ?? UNLISTED.exec(printed);
+  const name = match?.[1];
+  if (
+    !name ||
+    !chosen(match.index) ||
+    /State|Territory|Country|Jurisdiction|Customer|Provider|Company|Licens|Supplier|Descent/.test(name)
+  )
+    return null;
+  return found(jurisdictionName(name), [quote(match.index)]);
+}
+
+export function governingLaw({ sentences }: Prose): Finding<string> {
+  const ofContract = sentences.filter(
+    ({ text }, index) =>
+      OF_THE_CONTRACT.test(text) ||
+      /(?:governing|applicable|choice of) law\W{0,3}$/i.test(sentences[index - 1]?.text.slice(-30) ?? ''),
+  );
+  const plain = ofContract.filter(({ text }) => /\b(?:govern|constru)/i.test(text) && !/\barbitrat/i.test(text));
+  return firstOf([...plain, ...ofContract], lawIn) ?? NOT_FOUND;
+}

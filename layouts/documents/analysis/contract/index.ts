@@ -1,0 +1,48 @@
+import type { Line } from '../../extracted.js';
+import type { Finding } from '../finding.js';
+import { dateReader } from '../values/date-order.js';
+import type { Duration } from '../values/durations.js';
+import { agreementDate, effectiveDate } from './dates.js';
+import { contractExclusivity, type Exclusivity } from './exclusivity.js';
+import { governingLaw } from './governing-law.js';
+import { contractLiability, type LiabilityCap } from './liability.js';
+import { contractParties, type Party } from './parties.js';
+import { proseOf } from './prose.js';
+import { contractRenewal, type Renewal } from './renewal.js';
+import { contractTerm, type Term, termSentences } from './term.js';
+import { contractTermination, type TerminationForCause, type TerminationForConvenience } from './termination.js';
+
+export interface ContractTerms {
+  parties: Finding<Party[]>;
+  agreement_date: Finding<string>;
+  effective_date: Finding<string>;
+  term: Finding<Term>;
+  expiration_date: Finding<string>;
+  renewal: Finding<Renewal>;
+  renewal_notice: Finding<Duration>;
+  governing_law: Finding<string>;
+  liability_cap: Finding<LiabilityCap>;
+  uncapped_liability: Finding<true>;
+  termination_for_convenience: Finding<TerminationForConvenience>;
+  termination_for_cause: Finding<TerminationForCause>;
+  exclusivity: Finding<Exclusivity>;
+}
+
+export function contractTerms(lines: Line[]): ContractTerms {
+  const prose = proseOf(lines);
+  const readDate = dateReader(prose.lines);
+  const onTheTerm = termSentences(prose);
+  const signed = agreementDate(prose, readDate);
+  const effective = effectiveDate(prose, onTheTerm, signed, readDate);
+  return {
+    parties: contractParties(prose),
+    agreement_date: signed,
+    effective_date: effective,
+    ...contractTerm(prose, onTheTerm, { signed, effective }, readDate),
+    ...contractRenewal(prose),
+    governing_law: governingLaw(prose),
+    ...contractLiability(prose),
+    ...contractTermination(prose),
+    exclusivity: contractExclusivity(prose),
+  };
+}

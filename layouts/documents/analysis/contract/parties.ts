@@ -1,0 +1,168 @@
+import { type Evidence, type Finding, firstOf, found, NOT_FOUND } from '../finding.js';
+import { everywhere, namePattern, pattern } from '../patterns.js';
+import { COMPANY, companiesIn, nameKey, PROPER_NAME, tidyName } from '../values/companies.js';
+import type { Passage, Prose } from './prose.js';
+import { CONTRACT, OPENING_LENGTH, RECITALS } from './words.js';
+
+export interface Party {
+  name: string;
+  /** What the contract calls it. */
+  alias: string | null;
+}
+
+type Placed = Party & { index: number; evidence: Evidence };
+
+const ROLE = pattern`(?:the )?(?:customer|client|company|corporation|(?:service )?provider|supplier|vendor|licens(?:or|ee)|buyer|seller|purchaser
+  |distributor|reseller|contractor|consultant|landlord|tenant|less(?:or|ee)|employe[re]|partner|subscriber|(?:disclosing|receiving) party|party [ab12])`;
+const NO_NAME = pattern`^(?:${ROLE}|(?:the )?(?:parties|party|undersigned)|you|us|we|them|each|both|this|whereas|(?:[\w ]{0,20} )?name)$|\b(?:agreement|section|exhibit|schedule|order form|cover page|effective date)\b|^(?:an?|its) |_|xx`;
+const BETWEEN = everywhere(
+  pattern`\b(?:between|among(?:st)?|entered into by(?! and))\b[: ]{1,3}(?:the (?:following parties|undersigned)[:, ]{1,3})?`,
+);
+const INTRODUCES = pattern`\b(?:${CONTRACT}|entered into|made|dated)\b`;
+const EARLIER_CONTRACT = pattern`\b(?:whereas|that certain|conflict|inconsisten\w+|disputes?|relationship|entire|prior|supersedes?)\b[^.]*$`;
+
+const NUMBERING = /(?:\(?[\dA-Ca-c]\)|\d\.|\(i{1,3}\)) ?/;
+const NEXT_PARTY = everywhere(
+  pattern`(?:\b(?:and|with)\b:? |[);],? (?:& )?(?!and\b)|(?=\(\d\) ))(?:on the other (?:hand|part),? )?${NUMBERING}?`,
+);
+const AS_COMPANY = namePattern`^(?:the )?(?<name>(?:${PROPER_NAME} (?:and|AND) )??${COMPANY})`;
+const AS_NAME = namePattern`^(?:the )?(?<name>${PROPER_NAME})`;
+const DESCRIBED = pattern`^,? (?:an? (?:[\w.'-]+ ){0,6}?(?:corporation|company|partnership|individual|entity|trust|association|bank|society|university|organi[sz]ation|llc)|residing|whose|having|with (?:its|offices|an?))\b`;
+const LOWER_CASE_NAME =
+  /^(?<name>(?!(?:its|an?|the|having|existing|with|each)\b)[\w.-]+(?: [\w.-]+){0,2})(?=, an? [A-Z])/;
+const ALIAS =
+  /\([^()"]{0,80}"([^"()]{1,50}?)[,.]?"|(?:hereinafter|hereafter|referred to as|called)(?: referred to as| called)?(?: the)? "?([A-Z][\w&-]*(?: [A-Z][\w&-]*){0,3})|\((?:the )?([A-Z][A-Za-z]{1,20})\)/;
+const LIST_END =
+  /\b(?:each|both)(?: of| party| a| individually)|\b(?:are|may be) (?:sometimes|each|herein|referred|individually|collectively)/i;
+
+function insideBrackets(text: string, index: number): boolean {
+  return text.lastIndexOf('(', index - 1) > text.lastIndexOf(')', index - 1);
+}
+
+/** A name, if what follows it shows it to be a party's and not a place's. */
+function nameAt(text: string, first: boolean): string | undefined {
+  const company = AS_COMPANY.exec(text)?.groups?.name;
+  if (company) return company;
+  const match = AS_NAME.exec(text) ?? LOWER_CASE_NAME.exec(text);
+  const rest = text.slice(match?.[0].length);
+  const named = DESCRIBED.test(rest) || /^,? ?\((?:[^()"]{0,40}"|herein)/i.test(rest);
+  return named || (first && /^(?:,| and | of | \()/.test(rest)) ? match?.groups?.name : undefined;
+}
+
+function partiesListed(list: Passage): Placed[] {
+  const { text } = list;
+  const first = text.match(namePattern`^${NUMBERING}?`)?.[0].length ?? 0;
+  const starts = [first, ...[...text.matchAll(NEXT_PARTY)].map((match) => match.index + match[0].length)];
+  const names: { name: string; index: number }[] = [];
+  let taken = 0;
+  for (const index of starts) {
+    if (index < taken || (index > 0 && insideBrackets(text, index))) continue;
+    const afterAnd = names.length === 1 && /^,? and $/.test(text.slice(taken, index));
+    const name =
+      nameAt(text.slice(index, index + 200), index === first) ??
+      (afterAnd ? AS_NAME.exec(text.slice(index))?.groups?.name : undefined);
+    if (!name) continue;
+    taken = text.indexOf(name, index) + name.length;
+    names.push({ name, index: taken - name.length });
+    // "Acme Inc., Beta LLC and Gamma Ltd"
+    const next = text.startsWith(', ', taken) ? companiesIn(text.slice(taken + 2, taken + 120))[0] : undefined;
+    if (next?.index !== 0) continue;
+    names.push({ name: next.name, index: taken + 2 });
+    taken += 2 + next.end;
+  }
+  return splitAtAnd(names)
+    .map(({ name, index }, at, all) => {
+      const alias =
+        ALIAS.exec(text.slice(index + name.length, all[at + 1]?.index))
+          ?.slice(1)
+          .find(Boolean) ?? null;
+      return {
+        name: tidyName(name),
+        alias: alias && !/agreement|date|^part(?:y|ies)$/i.test(alias) ? alias : null,
+        index,
+        evidence: list.quote(index),
+      };
+    })
+    .filter(({ name }) => !NO_NAME.test(name));
+}
+
+/** "Smith and Sons Ltd" is one party when another is listed, and two when none is. */
+function splitAtAnd(names: { name: string; index: number }[]): { name: string; index: number }[] {
+  const [head, ...others] = names;
+  const [left = '', right] = head?.name.split(/ and /i) ?? [];
+  if (!head || !right || (others.length > 0 && companiesIn(left).length === 0 && !NO_NAME.test(left))) return names;
+  return [{ name: left, index: head.index }, { name: right, index: head.index + left.length + 5 }, ...others];
+}
+
+function listsAfterBetween(prose: Prose): Placed[][] {
+  const opening = prose.passage(0, OPENING_LENGTH).text;
+  const lists: Placed[][] = [];
+  for (const match of [...opening.matchAll(BETWEEN)].slice(0, 8)) {
+    const lead = opening.slice(Math.max(0, match.index - 400), match.index);
+    if (!INTRODUCES.test(lead) || EARLIER_CONTRACT.test(lead.slice(-200))) continue;
+    const start = match.index + match[0].length;
+    const { text } = prose.passage(start, start + 1500);
+    const ends = [
+      RECITALS,
+      LIST_END,
+      /\bthis (?:[\w-]+ ){0,6}?agreement\b/i,
+      /(?:\)|[a-z]{4})\. (?!and\b|AND\b|\(?\d[.)] )(?=\S)/,
+    ].map((end) => text.search(end));
+    const length = Math.min(
+      text.length,
+      ...ends
+        .filter((end) => end > 0)
+        .map((end) => end + (/^(?:\)|[a-z]{4})\./.exec(text.slice(end))?.[0].length ?? 0)),
+    );
+    lists.push(partiesListed(prose.passage(start, start + length)));
+  }
+  return lists;
+}
+
+const ROLE_FIELD = pattern`^(${ROLE})(?: (?:legal )?name)?(?::[ \t]?|\t)`;
+
+/** A cover page or order form that gives each party a line. */
+function partiesInFields({ lines }: Prose): Placed[] {
+  return lines.slice(0, 60).flatMap((line) => {
+    const [label, role] = ROLE_FIELD.exec(line.text) ?? [];
+    const value = label ? (line.text.slice(label.length, 200).split('\t')[0] ?? '') : '';
+    const name = nameAt(`${value},`, true);
+    const evidence = { quote: line.text.slice(0, 300).trim(), page: line.page, line: line.line };
+    return name && !NO_NAME.test(name) ? [{ name: tidyName(name), alias: role ?? null, index: 0, evidence }] : [];
+  });
+}
+
+/** An opening with no "between": companies that are given a short name. */
+function partiesDefined(prose: Prose): Placed[] {
+  const opening = prose.passage(0, 3000);
+  return companiesIn(opening.text).flatMap(({ name, index, end }, at, all) => {
+    const after = opening.text.slice(end, Math.min(end + 200, all[at + 1]?.index ?? Number.POSITIVE_INFINITY));
+    const alias = /^(?:,? (?:an?|with|having|located|of) [^()"]{0,160})?,? ?\([^()"]{0,40}"([^"()]{1,50}?)[,.]?"/.exec(
+      after,
+    )?.[1];
+    if (!alias || NO_NAME.test(name) || /agreement|date/i.test(alias)) return [];
+    return [{ name, alias, index, evidence: prose.passage(index, end + after.length).quote() }];
+  });
+}
+
+export function contractParties(prose: Prose): Finding<Party[]> {
+  const lists = listsAfterBetween(prose);
+  const whole = lists.filter((list) => list.length > 1);
+  const keys = new Set(whole[0]?.map(({ name }) => nameKey(name)));
+  // A cover page names the parties; the opening sentence after it adds what they are called.
+  const fuller = whole.find((list) => list.some(({ name, alias }) => alias && keys.has(nameKey(name))));
+  const fallbacks = [partiesInFields(prose), partiesDefined(prose)];
+  const parties =
+    fuller ??
+    whole[0] ??
+    fallbacks.find((list) => list.length > 1) ??
+    firstOf(lists, (list) => (list.length > 0 ? list : null));
+  if (!parties) return NOT_FOUND;
+  const distinct = [...new Map(parties.map(({ name, alias }) => [name.toLowerCase(), { name, alias }])).values()];
+  const note = distinct.length === 1 ? 'Only one party is named.' : undefined;
+  return found(
+    distinct,
+    parties.map(({ evidence }) => evidence),
+    note,
+  );
+}

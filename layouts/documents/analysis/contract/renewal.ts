@@ -1,0 +1,81 @@
+import { type Finding, firstOf, found, NOT_FOUND } from '../finding.js';
+import { pattern } from '../patterns.js';
+import { type Duration, durationsIn } from '../values/durations.js';
+import { introduced, type Passage, type Prose } from './prose.js';
+import { CONTRACT } from './words.js';
+
+export interface Renewal {
+  automatic: boolean;
+  period: Duration | null;
+}
+
+const ROLLING = pattern`\b(?:(year|month)[- ]to[- ](?:year|month)|(annual|yearly|monthly)(?:ly)?(?= (?:periods?|terms?|basis|renewal)|(?<=renew\w{0,2} (?:automatically )?\w+)))`;
+const RENEWS = pattern`\b(?:(?:auto-?)?renew(?:s|ed|able)?|(?:automatic|auto)[ -]renewal|renewal (?:term|period)s?(?=:| of| shall be| \d)|extend(?:s|ed|able)?|prolonged|rolls? over
+  |continu\w+ [\w ,]{0,50}?(?:successive|additional|consecutive|further|(?:year|month)[- ]to[- ])|thereafter,? (?:for successive|from year to year))`;
+const OF_THE_CONTRACT = pattern`\b(?:${CONTRACT}|term|subscriptions?|it)\b|^(?:auto(?:matic)?[ -])?renewal`;
+const NOT_THE_CONTRACT = pattern`\b(?:force majeure|insurance|warranty|cure|deadline|delay|credit|registrations?|payment terms?|patent term|sell-off)\b`;
+const BY_CHOICE = pattern`\b(?:may|can|option|right to|elects?|mutual(?:ly)?|(?:by|upon) (?:written )?agreement|renewable|parties agree in writing)\b`;
+const DENIED = pattern`\b(?:(?:shall|will|does|is) not (?:be )?(?:automatically |auto-?)?(?:renew|extend)|no automatic renewal|not subject to (?:automatic )?renewal|automatic renewal:? no\b)`;
+const PERIOD = {
+  before: pattern`\b(?:for|by|of|additional|successive|consecutive|further|subsequent|more|another|renewal|each|every|term:|period:|shall be)(?: an?| up to)?,? $`,
+  after: /^,? (?:renewal |extension )?(?:periods?|terms?|increments?|extensions?|renewals?|each|at a time)\b/i,
+  unlessBefore: /\b(?:notice (?:period )?of|initial (?:term|period) of|maximum of|total of) $/i,
+  unlessAfter: /^'?s?'? ?(?:prior|advance|written|notice|before|in advance)/i,
+};
+
+function renewalIn({ text, quote }: Passage): Finding<Renewal> | null {
+  const at = text.search(RENEWS);
+  if (at < 0 || !OF_THE_CONTRACT.test(text) || NOT_THE_CONTRACT.test(text)) return null;
+  const unconditional = text.slice(0, at + 60);
+  if (DENIED.test(unconditional) && !/\b(?:if|unless|notice|notif\w+)\b/i.test(text.slice(0, at))) {
+    return found({ automatic: false, period: null }, [quote(at)]);
+  }
+  const rest = text.slice(at);
+  const rolling = ROLLING.exec(rest)?.slice(1).find(Boolean)?.toLowerCase();
+  const printed = introduced(rest, durationsIn(rest), PERIOD)?.duration;
+  const period =
+    printed ?? (rolling ? ({ count: 1, unit: rolling.startsWith('month') ? 'month' : 'year' } as const) : null);
+  const said = /\bauto(?:matic|-?renew)|\btacit/i.test(text.slice(Math.max(0, at - 60), at + 60));
+  const chosen = BY_CHOICE.test(text.slice(Math.max(0, at - 70), at + 130).replace(/\b(?:unless|until)\b[^,]*/gi, ''));
+  if (!period && !(said && /renew/i.test(rest))) return null;
+  if (!said && !chosen && !/\b(?:shall|will|renews|continues|unless)\b/i.test(text)) return null;
+  return found({ automatic: said || !chosen, period }, [quote(at)]);
+}
+
+const NOTICE = {
+  before: /\bnotice(?: period)?(?: in writing)?(?: of|:| is| shall be)?(?: at least| not less than| no less than)? $/i,
+  after: pattern`^'?s?'?,? ?(?:(?:(?:prior|advance|written|previous),? ){0,3}noti(?:ce|fication)|(?:prior to|before|in advance|preceding|ahead of)\b)`,
+  unlessBefore: /\b(?:(?:not|no) (?:more|earlier) than|nor more than) $/i,
+};
+const NON_RENEWAL = pattern`\b(?:not to (?:renew|extend)|to not renew|non-?renewal|not (?:wish|intend|want|desire)\w* to (?:renew|extend)|renewal notice|notice period)
+  |\b(?:terminat|cancel)\w+\b.{0,160}\b(?:end|expiration|expiry) of (?:the|its|any|each|a|such) (?:[\w-]+ ){0,3}(?:term|period)`;
+
+function noticeIn({ text, quote }: Passage): Finding<Duration> | null {
+  if (
+    !/noti[cf]|terminat|cancel|elect|inform/i.test(text) ||
+    /\b(?:breach|default|prices?|pricing|fees?|insurance)\b/i.test(text.replace(/.*\bunless\b/is, ''))
+  )
+    return null;
+  const printed = introduced(text, durationsIn(text), NOTICE);
+  return printed ? found(printed.duration, [quote(printed.index)]) : null;
+}
+
+export function contractRenewal({ sentences }: Prose): {
+  renewal: Finding<Renewal>;
+  renewal_notice: Finding<Duration>;
+} {
+  const clauses = sentences.flatMap((sentence, index) => {
+    const finding = renewalIn(sentence);
+    return finding ? [{ finding, index }] : [];
+  });
+  const [first] = clauses;
+  if (!first) return { renewal: NOT_FOUND, renewal_notice: NOT_FOUND };
+  // A heading such as "Automatic Renewal." comes just before the sentence that gives the period.
+  const { finding, index } =
+    clauses.find((clause) => clause.finding.value?.period && clause.index <= first.index + 2) ?? first;
+  const nearby = sentences
+    .slice(index, index + 3)
+    .filter(({ text }, at) => at === 0 || /renew|expir|end of|extend|such notice/i.test(text));
+  const elsewhere = finding.value?.automatic ? sentences.filter(({ text }) => NON_RENEWAL.test(text)) : [];
+  return { renewal: finding, renewal_notice: firstOf([...nearby, ...elsewhere], noticeIn) ?? NOT_FOUND };
+}

@@ -1,0 +1,119 @@
+import { derived, type Finding, firstOf, found, NOT_FOUND } from '../finding.js';
+import { pattern } from '../patterns.js';
+import type { DateReader } from '../values/date-order.js';
+import { datesIn } from '../values/dates.js';
+import { type Duration, dateAfter, durationsIn, durationText } from '../values/durations.js';
+import { dateIn, ON } from './dates.js';
+import { introduced, type Passage, type Prose } from './prose.js';
+import { CONTRACT, THIS_CONTRACT } from './words.js';
+
+export type Term = Duration | 'indefinite';
+
+const ASIDE = pattern`(?: \([^)]{0,60}\))?(?:,[^,]{0,160},)?`;
+const ABOUT_THE_TERM = pattern`\b(?:term|duration|period) of (?:${THIS_CONTRACT}|the (?:engagement|appointment))${ASIDE}(?: [\w ]{0,30}?)? (?:shall|will|is|be|commenc|begin|start|run|end|expir|continu)
+  |${THIS_CONTRACT}"?\)?${ASIDE} (?:(?:shall|will|is|to|be|deemed|thereafter|automatically|initially) ){0,4}
+    (?:(?:become |becomes |made )?effective|valid|in (?:full )?(?:force|effect)|commenc|begin|start|takes? effect|(?:come|enter)s? into|continu|remain|run|last|expire|end|terminates? (?:on|at|automatically|[\w -]{1,20}\(?\d)|ha(?:ve|s) an? [\w ()-]{0,20}term|(?:entered into |concluded )?for an? )
+  |\b(?:initial|original|primary|contract|subscription|minimum) (?:term|period)"?\)?(?: hereof)?(?::| (?:shall|will|is|of|means|commenc|begin|start|run|end|expir|\d))
+  |"term" (?:means|shall)|\bthe term(?: hereof)? (?:shall|will|is|begins|commences|starts|runs)\b|^(?:term|duration)(?::| \d)|\((?:the )?"(?:initial )?term"\)`;
+const RENEWAL_BEGINS = pattern`\b(?:(?:automatically )?renew(?:s|ed|able)?|thereafter|after which|successive|(?:be|automatically) extend(?:ed)?|option to|provided,? (?:however|that))\b`;
+const SOMETHING_ELSE = pattern`\b(?:surviv\w+|warrant(?:y|ies)|(?:after|following) (?:the |any )?(?:termination|expiration|expiry))\b|^(?:during|if|in the event)\b`;
+
+/** What the contract says of its first term, each sentence cut where it turns to renewal. */
+export function termSentences({ sentences, passage }: Prose): Passage[] {
+  return sentences.flatMap((sentence) => {
+    const about = sentence.text.search(ABOUT_THE_TERM);
+    if (about < 0) return [];
+    const rest = sentence.text
+      .slice(about)
+      .replace(/\b(continu\w+|remain\w*(?: in [\w ]{0,24})?) thereafter(?= (?:for|until))/i, (all) =>
+        all.replace(/thereafter/i, '          '),
+      );
+    const renewal = rest.search(RENEWAL_BEGINS);
+    const part = renewal < 0 ? sentence : passage(sentence.start, sentence.start + about + renewal);
+    const afterFirstTerm =
+      /\b(?:thereafter|(?:after|upon|following|at) (?:the )?(?:end|expir\w+|initial)|renewal)\b/i.test(
+        sentence.text.slice(Math.max(0, about - 80), about).replace(/^.*\b(?:term and|term;) renewal/i, ''),
+      );
+    return SOMETHING_ELSE.test(part.text) || afterFirstTerm ? [] : [part];
+  });
+}
+
+const LENGTH = {
+  before: pattern`\b(?:for|(?:term|period|duration) of|is|be|means?|until|expir(?:es?|ing)|end(?:s|ing)?|terminat(?:es?|ing)|through|lasts?|term|duration)
+    (?:[ :]{1,2}(?:on|upon|at|the|an?|initial|minimum|fixed|end of|date|that is|which is|period|of|after|automatically)){0,6}[ :]{1,2}$`,
+  after: /^ (?:initial )?(?:term|period)\b/i,
+  unlessBefore: /\b(?:notice|within|additional|further)\b[a-z ]{0,16}$/i,
+  unlessAfter:
+    /^'?s?'? ?(?:prior|advance|written|notice|before|in advance)|^,? (?:and|plus) [\w ()-]{1,16} (?:month|day)s?\b/i,
+};
+const NO_END = pattern`\b(?:in perpetuity|perpetual(?:ly)?|indefinite(?:ly)?|unlimited (?:period|time|term)|until (?:it is |otherwise |such time as it is )?(?:terminated|cancell?ed))\b`;
+const END = {
+  before: pattern`(?:\b(?:until|till|through|thru|expir(?:es?|ing)|end(?:s|ing)?|terminat(?:es?|ing)|conclud(?:es?|ing))|\d,? (?:up )?to|\bdate"?\)? to)
+    (?: automatically| and including)?(?: at [\w:. ]{3,30}?| (?:the )?close of business| midnight)?${ON}$`,
+};
+const END_DATE = {
+  before: pattern`\b(?:expiration|expiry|termination|end) date"?(?: of this ${CONTRACT})?(?: (?:shall mean|means|shall be|is))?${ON}$`,
+  after: /^,? ?\((?:the )?"(?:expiration|expiry|termination|end) date"/i,
+};
+const OWN_START = pattern`\b(?:effective date|(?:commencement|start) date|date (?:hereof|first|above|set forth above|of (?:this|its|the last|last|execution|sign))|execution|sign(?:ing|ature|ed))`;
+const OTHER_START =
+  /\b(?:from|after|following|anniversary of|(?:commenc|begin|start)\w* (?:on|upon|with)) (?:the )?(?!the |such|that|this|effective|commencement|start|execution|sign|date (?:hereof|first|above|set|of (?:this|its|the last|last|execution|sign)))[a-z]/i;
+const EITHER_OF = /\b(?:earlier|later|earliest|latest|first to occur|last to occur) of\b|whichever/i;
+
+interface Dates {
+  signed: Finding<string>;
+  effective: Finding<string>;
+}
+
+/** The date that a term counts from, unless it counts from an event such as a launch. */
+function startOf(text: string, { signed, effective }: Dates): Finding<string> {
+  const [printed] = datesIn(text);
+  if (printed) return printed.readings.includes(effective.value ?? '') ? effective : NOT_FOUND;
+  if (OTHER_START.test(text) || EITHER_OF.test(text)) return NOT_FOUND;
+  if (/(?:commencement|start) date/i.test(text)) {
+    return effective.evidence.some(({ quote }) => /(?:commencement|start) date/i.test(quote)) ? effective : NOT_FOUND;
+  }
+  if (/effective date/i.test(text)) return effective;
+  return (OWN_START.test(text) && signed.value) || effective.status === 'not_found' ? signed : effective;
+}
+
+export function contractTerm(
+  prose: Prose,
+  sentences: Passage[],
+  dates: Dates,
+  readDate: DateReader,
+): { term: Finding<Term>; expiration_date: Finding<string> } {
+  const naming = prose.sentences.filter(({ text }) => /(?:expiration|expiry|termination|end) date/i.test(text));
+  const printedEnd = dateIn(sentences, END, readDate) ?? dateIn(naming, END_DATE, readDate);
+  const length = firstOf(sentences, (sentence) => {
+    const printed = introduced(sentence.text, durationsIn(sentence.text), LENGTH);
+    return printed && { sentence, duration: printed.duration, quote: sentence.quote(printed.index) };
+  });
+
+  if (length) {
+    const { sentence, duration, quote } = length;
+    const term = found<Term>(duration, [quote]);
+    const start = startOf(sentence.text, dates);
+    const end = start.value && dateAfter(start.value, duration);
+    const note = `${start.value} plus ${durationText(duration)}, before any renewal.`;
+    return { term, expiration_date: printedEnd ?? (end ? derived(end, [quote, ...start.evidence], note) : NOT_FOUND) };
+  }
+  if (printedEnd) return { term: NOT_FOUND, expiration_date: printedEnd };
+
+  const thisYear = sentences.find(({ text }) => /\bend of the (?:then[- ])?current calendar year/i.test(text));
+  const start = thisYear && startOf(thisYear.text, dates);
+  if (thisYear && start?.value) {
+    const evidence = [thisYear.quote(thisYear.text.search(/calendar year/i)), ...start.evidence];
+    const end = derived(
+      `${start.value.slice(0, 4)}-12-31`,
+      evidence,
+      `The end of the year of ${start.value}, before any renewal.`,
+    );
+    return { term: NOT_FOUND, expiration_date: end };
+  }
+  const open = sentences.find(({ text }) => NO_END.test(text) && !EITHER_OF.test(text));
+  return {
+    term: open ? found<Term>('indefinite', [open.quote(open.text.search(NO_END))]) : NOT_FOUND,
+    expiration_date: NOT_FOUND,
+  };
+}

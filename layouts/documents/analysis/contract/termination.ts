@@ -1,0 +1,95 @@
+import { type Finding, firstOf, found, NOT_FOUND } from '../finding.js';
+import { pattern } from '../patterns.js';
+import { type Duration, durationsIn } from '../values/durations.js';
+import { introduced, type Passage, type Prose } from './prose.js';
+import { THIS_CONTRACT } from './words.js';
+
+export interface TerminationForConvenience {
+  /** `either party`, or the party as the clause calls it. */
+  by: string | null;
+  notice: Duration | null;
+}
+
+export interface TerminationForCause {
+  cure_period: Duration | null;
+}
+
+const MAY_TERMINATE = pattern`\b(?:may|can|(?:right|entitled|option|free)(?:,[^,]{0,80},)? to)(?:,? (?!not\b)[^.;]{0,140}?)?,? (?:terminate|cancel|end)(?: or [a-z]+)?(?:,[^,]{0,60},)? (?:${THIS_CONTRACT}|it\b|the term\b|(?=for (?:convenience|cause)|without cause|at any time))
+  |${THIS_CONTRACT}(?: [\w ]{0,50}?)? (?:(?:may|can) (?:also )?be (?:terminated|cancell?ed)|(?:is|shall be) terminable)`;
+const NO_REASON = pattern`\b(?:for (?:its |their )?(?:own )?convenience|without (?:any |good )?(?:cause|reason)|without (?:giving|stating|assigning|providing) (?:a |any )?reasons?|for (?:any|no) (?:or no )?reason|at will)\b`;
+const CONDITION = pattern`\b(?:if|in the event|in case|should|where|when|breach\w*|default\w*|fail\w*|insolven\w+|bankrupt\w*|for (?:good )?cause|occurrence|following|mutual\w*|as follows|as (?:provided|set forth)
+  |pursuant to|in accordance with|under section|change (?:of|in) control|force majeure|expir\w+|end of|renew\w*|within)\b|: ?$`;
+const DENIED = /\b(?:neither|no party|not|no right)\b[^,;]{0,40}$/i;
+const NOTICE = {
+  before: /\bnotice(?: period)?(?: in writing)? of(?: at least| not less than| no less than)? $/i,
+  after:
+    /^'?s?'?,? ?(?:(?:of )?(?:(?:prior|advance|advanced|written),? ){0,3}noti|in advance|(?:after|following) [\w ]{0,30}notice|prior to)/i,
+};
+
+function terminatingParty(text: string, match: RegExpExecArray): string | null {
+  const passive = /^[^.;]{0,80}?\bby (either|any|each|(?:the )?[A-Z]\w+(?: [A-Z]\w+)?(?: or\b)?)/.exec(
+    text.slice(match.index + match[0].length),
+  )?.[1];
+  const lead = text.slice(Math.max(0, match.index - 60), match.index);
+  const active =
+    /\b((?:[Ee]ither|[Ee]ach|[Aa]ny|[Bb]oth|EITHER)\b[\w ]{0,40}|(?:\w+ or (?:the )?)?[A-Z][\w-]+) (?:shall have the |will have the |has the |reserves the |is |shall be )?$/.exec(
+      lead,
+    )?.[1];
+  const party = /terminated|cancell?ed|terminable/i.test(match[0]) ? passive : active;
+  if (!party) return null;
+  return /^(?:either|each|any|both)\b| or\b/i.test(party)
+    ? 'either party'
+    : /^party$/i.test(party)
+      ? null
+      : party.replace(/^the /, '');
+}
+
+function forConvenience({ text, quote }: Passage): Finding<TerminationForConvenience> | null {
+  const match = MAY_TERMINATE.exec(text);
+  if (!match || DENIED.test(text.slice(Math.max(0, match.index - 60), match.index))) return null;
+  const rest = text.slice(match.index);
+  const notice = introduced(rest, durationsIn(rest), NOTICE)?.duration ?? null;
+  const reasonless = NO_REASON.exec(text);
+  const ofAFailure =
+    reasonless && /\b(?:if|in the event|fails?|ceases?|unable)\b[^,;]*$/i.test(text.slice(0, reasonless.index));
+  const unconditional = !CONDITION.test(text) && (notice !== null || /\bat any time\b/i.test(rest));
+  if (!(reasonless && !ofAFailure) && !unconditional) return null;
+  return found({ by: terminatingParty(text, match), notice }, [quote(match.index)]);
+}
+
+const CURE = {
+  before:
+    /\b(?:cure[sd]?|remed(?:y|ied|ies)|correct(?:ed)?|rectif\w+|uncured|unremedied|continu\w+)\b[^.;]{0,80}\b(?:within|for|after)(?: a period of| more than)? $|\bcure period of $/i,
+  after: /^ (?:[\w ]{0,50} )?(?:to (?:cure|remedy)|cure period)/i,
+};
+const BREACH = /\b(?:breach\w*|default\w*|for cause|fails? to (?:perform|comply|observe))\b/i;
+
+function forCause({ sentences, passage }: Prose): Finding<TerminationForCause> | undefined {
+  const clauses = sentences.flatMap((sentence) => {
+    const at = sentence.text.search(MAY_TERMINATE);
+    if (at < 0) return [];
+    // A list of grounds runs on past the sentence that opens it.
+    const clause = sentence.text.includes(':')
+      ? passage(sentence.start, sentence.start + Math.max(900, sentence.text.length))
+      : sentence;
+    if (!BREACH.test(clause.text)) return [];
+    const cure = introduced(clause.text, durationsIn(clause.text), CURE);
+    const evidence = [
+      sentence.quote(at),
+      ...(cure && cure.index > sentence.text.length ? [clause.quote(cure.index)] : []),
+    ];
+    return [found({ cure_period: cure?.duration ?? null }, evidence)];
+  });
+  return clauses.find(({ evidence }) => /\bmaterial/i.test(evidence[0]?.quote ?? '')) ?? clauses[0];
+}
+
+export function contractTermination(prose: Prose): {
+  termination_for_convenience: Finding<TerminationForConvenience>;
+  termination_for_cause: Finding<TerminationForCause>;
+} {
+  const sentences = prose.sentences.filter(({ text }) => /termina|cancel|\bend\b/i.test(text));
+  return {
+    termination_for_convenience: firstOf(sentences, forConvenience) ?? NOT_FOUND,
+    termination_for_cause: forCause({ ...prose, sentences }) ?? NOT_FOUND,
+  };
+}

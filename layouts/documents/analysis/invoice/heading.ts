@@ -1,0 +1,124 @@
+import { derived, type Finding, firstOf, found, NOT_FOUND } from '../finding.js';
+import { pattern, unaccented } from '../patterns.js';
+import type { DateReader } from '../values/date-order.js';
+import { datesIn } from '../values/dates.js';
+import { dateAfter } from '../values/durations.js';
+import { type Cell, quoteCell, type Value, valuesAfter } from './cells.js';
+import { DATE_LABELS, DUE_DATE_LABEL, INVOICE, NUMBER_LABELS } from './labels.js';
+
+const REFERENCE = /^(?:[A-Z]{1,4} (?=\d))?[\p{L}\d][\p{L}\d_./-]{0,39}(?: ?\/ ?\d{1,8}| \d{3,6}(?= \d|$)){0,3}/u;
+const ABOUT_ANOTHER = pattern`\b(?:previous|original|prior|last|replaces?|corrects?|order|purchase|delivery|ursprungliche|vorige|precedente|anterior)\b[^\d:]{0,12}$`;
+
+function labelled(
+  cells: Cell[],
+  label: RegExp,
+  read: (value: Value) => Finding<string> | null,
+): Finding<string> | undefined {
+  return firstOf(cells, (cell) => {
+    const at = cell.plain.search(label);
+    return at < 0 || ABOUT_ANOTHER.test(cell.plain.slice(0, at)) ? null : firstOf(valuesAfter(cell, label), read);
+  });
+}
+
+function readNumber({ text, evidence }: Value, strict: boolean): Finding<string> | null {
+  const number = REFERENCE.exec(text)?.[0].replace(/[./-]{1,3}$/, '');
+  if (!number || !/\d/.test(number)) return null;
+  const rest = text.slice(number.length);
+  if (/^,\d|^ ?[%€$]/.test(rest) || /^\d+\.\d\d$/.test(number)) return null;
+  if (!strict) return found(number, evidence);
+  // After a bare "Invoice" may come a date, a page count or the start of an address.
+  const alone = /^\.?$|^ ?[-|,(]|^ (?:of|from|dated?|vom|van|du|del?|z)\b(?! \d{1,2}$)/i.test(rest);
+  return alone && number.length > 2 && datesIn(text)[0]?.index !== 0 ? found(number, evidence) : null;
+}
+
+export function invoiceNumber(cells: Cell[]): Finding<string> {
+  const read = (label: RegExp): Finding<string> | undefined => {
+    const vague = label === NUMBER_LABELS[1] || label === NUMBER_LABELS[3];
+    // The heading of a table's first column is "No." too.
+    const places = vague ? cells.filter(({ row }) => row.index < 40 && row.cells.length < 4) : cells;
+    return labelled(places, label, (value) => readNumber(value, vague));
+  };
+  return firstOf(NUMBER_LABELS, read) ?? NOT_FOUND;
+}
+
+const LEAD_IN = pattern`^(?:(?:le|am|op|el|il|on|the|[a-z]{3,6}day|mon|tue|wed|thu|fri|sat|sun),? ?:? ?){0,2}$`;
+const AFTER_NUMBER = pattern`\b${INVOICE}\b.{0,50}? (?:of|from|dated|vom|van|d\.d\.|du|en date du|del|de fecha|de|z dnia)(?= ?:? \d| [a-z]{3,9} \d)`;
+const AFTER_PLACE = /^\p{Lu}[\p{L} .'-]{2,30}(?:,|,? (?:le|den|am|a|il|lì))(?= \d)/u;
+
+function dateAtStart(readDate: DateReader): (value: Value) => Finding<string> | null {
+  return ({ text, evidence }) => {
+    const [date] = datesIn(text);
+    if (!date || !LEAD_IN.test(unaccented(text.slice(0, date.index)))) return null;
+    const startsPeriod = datesIn(text.slice(date.end).replace(/^ ?(?:-|to|bis|au|t\/m|al) ?/, ''))[0]?.index === 0;
+    return startsPeriod ? null : readDate(date, evidence);
+  };
+}
+
+/** A date that stands alone at the head of a letter, if the head has no other. */
+function letterDate(cells: Cell[], readDate: DateReader): Finding<string> | undefined {
+  const [cell, other] = cells.filter(({ row, text }) => row.index < 20 && datesIn(text).length > 0);
+  if (!cell || other || cell.row.cells.length > 2) return undefined;
+  const near = cells.filter(({ row }) => row === cell.row || row.next === cell.row);
+  if (near.some(({ plain }) => DUE_DATE_LABEL.test(plain) || /date\b|datum|fecha|\bdata\b/i.test(plain)))
+    return undefined;
+  const [date] = datesIn(cell.text);
+  return date?.index === 0 && date.end === cell.text.length ? readDate(date, [quoteCell(cell)]) : undefined;
+}
+
+export function invoiceDate(cells: Cell[], readDate: DateReader): Finding<string> {
+  const read = dateAtStart(readDate);
+  const [named, bare, paid] = DATE_LABELS as [RegExp, RegExp, RegExp];
+  // Below a table's "Date" heading are the dates of its items.
+  const outsideTables = cells.filter(
+    ({ row }) => !/descri|beschr|omschr|designation|concepto/i.test(row.cells.length < 12 ? row.source.text : ''),
+  );
+  return (
+    labelled(cells, named, read) ??
+    labelled(cells, AFTER_NUMBER, read) ??
+    labelled(outsideTables, bare, read) ??
+    labelled(
+      cells.filter(({ row, plain }) => row.index < 30 && !DUE_DATE_LABEL.test(plain)),
+      AFTER_PLACE,
+      read,
+    ) ??
+    letterDate(cells, readDate) ??
+    labelled(cells, paid, read) ??
+    NOT_FOUND
+  );
+}
+
+const PAYMENT_DAYS = pattern`\bnet ?(\d{1,3})\b(?![.,]\d| ?%)
+  |\b(?:terms?|due|payable|payment|zahlbar|zahlungs\w{1,12}|betaling\w{0,12}|paiement|pago|pagamento)\b[^\d]{0,30}(\d{1,3}) (?:days|tagen?|dagen|jours|dias|giorni)\b`;
+const OTHER_START =
+  /month|\beom\b|mois|monat|maand|fine mese|receipt|erhalt|ontvangst|reception|skonto|discount|%|business|working/i;
+
+function paymentDays(cells: Cell[]): { days: number; cell: Cell } | undefined {
+  return firstOf(cells, (cell) => {
+    const text = `${cell.plain} ${cell.row.cells[cell.column + 1]?.plain ?? ''}`;
+    const match = PAYMENT_DAYS.exec(text);
+    return match && !OTHER_START.test(text) ? { days: Number(match[1] ?? match[2]), cell } : null;
+  });
+}
+
+/** The invoice's date and due date. The payment terms can settle their reading, or stand in for the due date. */
+export function invoiceDates(cells: Cell[], readDate: DateReader): Record<'date' | 'due_date', Finding<string>> {
+  const date = invoiceDate(cells, readDate);
+  const due = labelled(cells, DUE_DATE_LABEL, dateAtStart(readDate)) ?? NOT_FOUND;
+  const terms = paymentDays(cells);
+  if (!terms) return { date, due_date: due };
+
+  const dueAfter = (start: string): string => dateAfter(start, { count: terms.days, unit: 'day' }) ?? '';
+  const quote = quoteCell(terms.cell);
+  if (date.value && due.status === 'not_found') {
+    const note = `The invoice date plus ${terms.days} days.`;
+    return { date, due_date: derived(dueAfter(date.value), [...date.evidence, quote], note) };
+  }
+  const dues = due.candidates ?? [due.value];
+  const [start, rival] = (date.candidates ?? []).filter((reading) => dues.includes(dueAfter(reading)));
+  if (!start || rival) return { date, due_date: due };
+  const note = `The only reading that puts the due date ${terms.days} days after the invoice date.`;
+  return {
+    date: found(start, [...date.evidence, quote], note),
+    due_date: due.value ? due : found(dueAfter(start), [...due.evidence, quote], note),
+  };
+}

@@ -1,0 +1,124 @@
+import { type Finding, firstOf, found, NOT_FOUND } from '../finding.js';
+import { namePattern, pattern, unaccented } from '../patterns.js';
+import { companiesIn, nameKey, PROPER_NAME, tidyName } from '../values/companies.js';
+import { blockBelow, type Cell, quoteCell, type Value, valuesAfter } from './cells.js';
+import { INVOICE, ISSUER_LABEL, PAYEE_LABEL, RECEIPT, RECIPIENT_LABEL } from './labels.js';
+
+const LETTERHEAD_ROWS = 12;
+const WHOLE_NAME = namePattern`^${PROPER_NAME}(?=$|,| [-|·•] )`;
+const NOT_A_NAME = pattern`\b(?:${INVOICE}|${RECEIPT}|page|seite|pagina|date|datum|original|copy|paid|total|address|description|summary|logo)\b|\d{4}|:`;
+const TITLE_AT_EDGE = pattern`^(?:tax )?${INVOICE}\.? (?:from )?| (?:tax )?${INVOICE}$`;
+const BANK = pattern`bank|banque|banco|banca|sparkasse|paypal|stripe`;
+const REGISTRATION = pattern`\b(?:registered|regd|company (?:no|number|reg)|au capital|rcs|siret|siege|kvk|hrb|amtsgericht|geschaftsfuhrer|sitz|registro mercantil|cap\. soc|all rights)\b|©`;
+const STREET = pattern`^\d{1,5}[a-z]?,? [a-z]|[a-z.],? \d{1,4} ?[a-z]?(?:,|$| [-|·•] )|\bp\.? ?o\.? box\b`;
+const DOMAIN = /(?:www\.|@|https?:\/\/(?:www\.)?)([a-z\d.-]{3,60})\.[a-z]{2,10}/gi;
+
+/** The cells that say who is billed: a label and the start of its block. */
+function recipientCells(cells: Cell[]): Set<Cell> {
+  const block = new Set<Cell>();
+  for (const cell of cells) {
+    const label = RECIPIENT_LABEL.exec(cell.plain)?.[0];
+    if (label === undefined) continue;
+    const beside = cell.row.cells[cell.column + 1];
+    const below = blockBelow(cell);
+    const besideIsValue = label === cell.plain && beside && !ISSUER_LABEL.test(beside.plain);
+    for (const member of [cell, besideIsValue && beside, below, below && blockBelow(below)]) {
+      if (member) block.add(member);
+    }
+  }
+  return block;
+}
+
+function readName({ text, evidence }: Value): Finding<string> | null {
+  if (RECIPIENT_LABEL.test(unaccented(text))) return null;
+  const [company] = companiesIn(text);
+  const name = company?.index === 0 ? company.name : WHOLE_NAME.exec(text)?.[0];
+  return name && !NOT_A_NAME.test(name) ? found(tidyName(name), evidence) : null;
+}
+
+function labelledIssuer(cells: Cell[], label: RegExp): Finding<string> | undefined {
+  return firstOf(cells, (cell) => {
+    const values = valuesAfter(cell, label, blockBelow);
+    // A remark in brackets may stand between a label and its block.
+    if (values.some(({ text }) => text.startsWith('('))) return null;
+    const besideIsHeading = values.length === 2 && companiesIn(values[0]?.text ?? '').length === 0;
+    return firstOf(besideIsHeading && !cell.text.endsWith(':') ? values.toReversed() : values, readName);
+  });
+}
+
+interface Candidate {
+  name: string;
+  cell: Cell;
+  signs: Set<keyof typeof WEIGHTS>;
+}
+
+/** What speaks for a name being the issuer's. It takes 3 points and a clear lead. */
+const WEIGHTS = {
+  legalForm: 1,
+  first: 1,
+  address: 1,
+  onlyCompany: 1,
+  recipientKnown: 1,
+  repeated: 1,
+  footer: 1,
+  registration: 2,
+  domain: 3,
+};
+const ENOUGH = 3;
+
+function namesIn(cell: Cell): { name: string; company: boolean }[] {
+  const text = cell.text.replace(TITLE_AT_EDGE, '');
+  const companies = companiesIn(text).filter(({ name }) => !NOT_A_NAME.test(name));
+  if (companies.length > 0) return companies.map(({ name }) => ({ name, company: true }));
+  const name = cell.row.index < LETTERHEAD_ROWS ? WHOLE_NAME.exec(text)?.[0] : undefined;
+  return name && !NOT_A_NAME.test(name) ? [{ name: tidyName(name), company: false }] : [];
+}
+
+function candidatesOf(cells: Cell[]): Candidate[] {
+  const billed = recipientCells(cells);
+  const recipients = new Set([...billed].flatMap((cell) => companiesIn(cell.text)).map(({ name }) => nameKey(name)));
+  const domains = new Set(
+    cells
+      .filter((cell) => !billed.has(cell))
+      .flatMap(({ text }) => [...text.matchAll(DOMAIN)])
+      .flatMap(([, host = '']) => host.toLowerCase().replaceAll('-', '').split('.')),
+  );
+  const lastRow = cells.at(-1)?.row.index ?? 0;
+  const candidates = new Map<string, Candidate>();
+  for (const cell of cells.filter((cell) => !billed.has(cell))) {
+    for (const { name, company } of namesIn(cell)) {
+      const key = nameKey(name);
+      if (recipients.has(key) || (BANK.test(name) && cell.row.index >= 3)) continue;
+      const earlier = candidates.get(key);
+      const candidate = earlier ?? { name, cell, signs: new Set() };
+      const { signs } = candidate;
+      if (company && !signs.has('legalForm')) Object.assign(candidate, { name, cell });
+      if (company) signs.add('legalForm');
+      if (candidates.size === 0 && cell.row.index < 3) signs.add('first');
+      if (earlier && cell.row.source.page === earlier.cell.row.source.page && cell !== earlier.cell)
+        signs.add('repeated');
+      const following = `${cell.plain.slice(name.length)}\n${blockBelow(cell)?.plain ?? ''}`.split('\n');
+      if (following.some((text) => STREET.test(text))) signs.add('address');
+      if (company && following.some((text) => REGISTRATION.test(text))) signs.add('registration');
+      if (company && cell.row.index > Math.max(LETTERHEAD_ROWS, lastRow - 5)) signs.add('footer');
+      if (domains.has(unaccented(key)) || (company && domains.has(unaccented(nameKey(name.split(' ')[0] ?? ''))))) {
+        signs.add('domain');
+      }
+      if (billed.size > 0 && (company || signs.has('first'))) signs.add('recipientKnown');
+      candidates.set(key, candidate);
+    }
+  }
+  const companies = [...candidates.values()].filter(({ signs }) => signs.has('legalForm'));
+  if (companies.length === 1 && companies[0]?.signs.has('first')) companies[0].signs.add('onlyCompany');
+  return [...candidates.values()];
+}
+
+export function invoiceIssuer(cells: Cell[]): Finding<string> {
+  const labelled = labelledIssuer(cells, ISSUER_LABEL) ?? labelledIssuer(cells, PAYEE_LABEL);
+  if (labelled) return labelled;
+  const [best, second] = candidatesOf(cells)
+    .map((candidate) => ({ ...candidate, score: [...candidate.signs].reduce((sum, sign) => sum + WEIGHTS[sign], 0) }))
+    .sort((a, b) => b.score - a.score);
+  if (!best || best.score < ENOUGH || best.score === second?.score) return NOT_FOUND;
+  return found(best.name, [quoteCell(best.cell)]);
+}
