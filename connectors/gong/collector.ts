@@ -49,7 +49,11 @@ export class Collector {
   }
 
   #measure(value: unknown): number {
-    if (value instanceof Object) return Object.values(value).reduce((sum, inner) => sum + this.#measure(inner), 0);
+    if (typeof value === 'object' && value !== null) {
+      let characters = 0;
+      for (const inner of Array.isArray(value) ? value : Object.values(value)) characters += this.#measure(inner);
+      return characters;
+    }
     if (typeof value !== 'string') return 0;
     const most = this.limits.fieldCharacters;
     if (value.length <= most) return value.length;

@@ -65,7 +65,9 @@ export function toTranscript(raw: unknown): Transcript | undefined {
     .map(({ speakerId, topic, sentences }) => ({
       speakerId: speakerId ?? null,
       topic: clean(topic) ?? null,
-      sentences: (sentences ?? []).flatMap(({ start, text }) => (text ? [{ startMs: start ?? null, text }] : [])),
+      sentences: (sentences ?? [])
+        .map(({ start, text }) => ({ startMs: start ?? null, text: text ?? '' }))
+        .filter(({ text }) => text),
     }))
     .filter((turn) => turn.sentences.length > 0);
   return turns.length > 0 ? { kind: 'transcript', id: callId, turns } : undefined;
@@ -78,7 +80,7 @@ export function toPerson(raw: unknown): RecordOf<'person'> {
 }
 
 function toParty({ name, emailAddress, title, affiliation, speakerId, context }: wire.Party): Party {
-  const side = clean(affiliation)?.toLowerCase();
+  const side = keyword(affiliation);
   const [crm = null] = (['contact', 'lead'] as const).flatMap((kind) =>
     (mentions(context, kind) ?? []).map(({ id }) => ({ kind, id })),
   );
@@ -99,7 +101,7 @@ function mentions(context: wire.Context, type: string): Mention[] | undefined {
     // Another CRM's id may have 15 characters too.
     const salesforce = !system || /salesforce/i.test(system);
     for (const { objectType, objectId, fields } of objects ?? []) {
-      if (!objectId || clean(objectType)?.toLowerCase() !== type) continue;
+      if (!objectId || keyword(objectType) !== type) continue;
       const id = salesforce ? longSalesforceId(objectId) : objectId;
       if (!byId.has(id)) byId.set(id, toMention(id, fields));
     }
@@ -114,7 +116,7 @@ function toMention(id: string, fields: wire.CrmObject['fields']): Mention {
     const name = clean(field.name);
     if (!name) continue;
     const value = fieldText(field.value);
-    const own = name.toLowerCase();
+    const own = keyword(name);
     if (own === 'name' || own === 'website') mention[own] = value;
     else others.push([name, value]);
   }
@@ -133,6 +135,11 @@ function competitors(trackers: wire.Tracker[]): string[] {
     .flatMap(({ phrases }) => phrases ?? [])
     .flatMap(({ phrase, count }) => (count === 0 ? [] : clean(phrase) || []));
   return [...new Set(heard)];
+}
+
+/** One of Gong's fixed words, however a file came to spell it. */
+function keyword(text: string | null | undefined): string | undefined {
+  return text?.normalize('NFKC').trim().toLowerCase().replace(/\.$/, '');
 }
 
 /** Blank text is `null`; what was absent stays absent. */

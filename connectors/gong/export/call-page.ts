@@ -42,8 +42,10 @@ export function parseCallPage(text: string): Download | undefined {
 
 function parseHeader(lines: string[]): Download['call'] & { host?: string; unreadDate?: string } {
   const filled = lines.filter(Boolean);
-  const at = filled.findLastIndex((line) => RECORDED.test(line));
-  const above = at < 0 ? filled : filled.slice(0, at);
+  const found = filled.findLastIndex((line) => RECORDED.test(line));
+  // In other words or another language, it is still the third line.
+  const at = found < 0 ? 2 : found;
+  const above = filled.slice(0, at);
   const [title, hostLine = ''] = above.slice(-2);
   const [host, ...company] = hostLine.split(/ with /i);
   const recorded = filled[at]?.slice(0, 200) ?? '';

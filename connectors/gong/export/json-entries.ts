@@ -1,6 +1,6 @@
 import { GreppableError, messageOf } from '../../../src/model/errors.js';
 import type { InputFile } from '../../../src/model/input.js';
-import type { Limits } from '../../../src/model/limits.js';
+import { type Limits, MEGABYTE } from '../../../src/model/limits.js';
 import { isObject, type JsonObject, parseJson, respellKeys } from '../json.js';
 import { callIdOf, isPrivate } from '../mapping.js';
 import { streamLines } from './lines.js';
@@ -13,6 +13,11 @@ export type Entry = { where: string } & (
   | { type: 'empty' }
   | { type: 'foreign' | 'broken'; reason: string }
 );
+
+type Lines = Iterable<string> | AsyncIterable<string>;
+
+/** Megabytes. A larger file is streamed if it is JSON Lines. */
+const READ_AT_ONCE = 8;
 
 export const isJsonFile = (file: InputFile): boolean => /\.(?:json|jsonl|ndjson)$/i.test(file.path);
 
@@ -31,9 +36,11 @@ export async function* jsonEntries(file: InputFile, limits: Limits, only?: RegEx
   };
 
   try {
-    if (!(await holdsLines(file, limits))) return yield* read(await file.text(), file.label);
+    const whole = file.size <= Math.min(READ_AT_ONCE, limits.fileMegabytes) * MEGABYTE ? await file.text() : undefined;
+    const lines = (): Lines => whole?.split('\n') ?? streamLines(file, limits);
+    if (!(await holdsLines(lines(), file.path))) return yield* read(whole ?? (await file.text()), file.label);
     let number = 0;
-    for await (const line of streamLines(file, limits)) {
+    for await (const line of lines()) {
       number++;
       if (line.trim() !== '') yield* read(line, `${file.label} line ${number}`);
     }
@@ -44,23 +51,26 @@ export async function* jsonEntries(file: InputFile, limits: Limits, only?: RegEx
 }
 
 /** Scripts give either form either name, so the first two lines decide. */
-async function holdsLines(file: InputFile, limits: Limits): Promise<boolean> {
+async function holdsLines(lines: Lines, path: string): Promise<boolean> {
   const opening: string[] = [];
-  for await (const line of streamLines(file, limits)) {
+  for await (const line of lines) {
     if (line.trim() !== '' && opening.push(line.trim()) === 2) break;
   }
   const [first = '', second] = opening;
-  if (second === undefined) return first === '' && !/\.json$/i.test(file.path);
+  if (second === undefined) return first === '' && !/\.json$/i.test(path);
   const closed = (line: string): boolean => /^[{[]/.test(line) && /[}\]]$/.test(line);
   return (closed(first) && /^[{[]/.test(second)) || (!first.startsWith('[') && closed(second) && second.length > 2);
 }
 
-/** The parser's own message can quote the text, which may be a private call's. */
+/** The parser's message goes on to quote the text, which may be a private call's, so only its opening is kept. */
 function notJson(error: unknown, text: string): string {
   if (text.trim() === '') return 'it is empty. Save it again from Gong, or remove it.';
-  const position = /at position (\d+)/.exec(messageOf(error))?.[1];
+  const message = messageOf(error);
+  const [cause] = message.split(/ (?:in JSON )?at position|,? ?(?:\.\.\.)?"/);
+  const position = /at position (\d+)/.exec(message)?.[1];
   const line = position && text.includes('\n') ? text.slice(0, Number(position)).split('\n').length : undefined;
-  return `it is not valid JSON${line ? ` (line ${line})` : ''}, and may be cut short. Save it again from Gong.`;
+  const detail = [cause, line && `line ${line}`].filter(Boolean).join(', ');
+  return `it is not valid JSON${detail && ` (${detail})`}. Mend it, or save it again from Gong.`;
 }
 
 const LISTS = ['calls', 'callTranscripts', 'users'] as const;

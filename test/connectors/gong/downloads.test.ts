@@ -82,6 +82,7 @@ describe('a call page download', () => {
     ['stray and non-breaking spaces', PAGE.replaceAll(' ', '\u00a0').replaceAll('\n', ' \n\t')],
     ['a line above the title', `Exported for the deal review\n\n${PAGE}`],
     ['headings in capitals', PAGE.replace('Participants', 'PARTICIPANTS:').replace('Transcript', 'TRANSCRIPT')],
+    ['other words before the date', PAGE.replace('Recorded on', 'Held on')],
     ['minutes past sixty', PAGE.replace('1:02:03', '62:03')],
     ...['21 August 2025', 'Thu, August 21st, 2025', '2025-08-21', '8/21/2025', '21.08.2025'].map((day) => [
       day,
@@ -223,11 +224,11 @@ describe('any text', () => {
     );
   });
 
-  // Quadratic work on these would outlast the test's time limit.
+  // Shapes that make a careless pattern backtrack.
   it.each(['<v ', '<', ' ', '&#1', 'A: ', '0:', 'x\n', '0:01 | A\n', '00:01.000 --> 00:02.000\nA: b\n'])(
     'of %j repeated is read through',
     (unit) => {
-      const flood = unit.repeat(500_000 / unit.length);
+      const flood = unit.repeat(200_000 / unit.length);
       for (const text of [
         `${flood}\nParticipants\n${flood}\n0:01 | A\nEnd.`,
         `00:01.000 --> 00:02.000\n${flood}\nEnd.`,

@@ -82,6 +82,12 @@ describe('forms of JSON export', () => {
     },
     'lower-case keys': { 'all.json': respelt((key) => key.toLowerCase()) },
     'snake-case keys': { 'all.json': respelt((key) => key.replace(/[A-Z]/g, '_$&').toLowerCase()) },
+    'fixed words respelt': {
+      'all.json': JSON.stringify(Object.values(pages)).replace(
+        /"(Account|Name|External)"/g,
+        (_, word) => `" ${word.toUpperCase()}."`,
+      ),
+    },
     'ids as numbers': { 'all.json': JSON.stringify(Object.values(pages)).replace(/([iI]d)":"(\d+)"/g, '$1":$2') },
     'numbers as text': { 'all.json': JSON.stringify(Object.values(pages)).replace(/":(\d+)/g, '":"$1"') },
   };
@@ -163,6 +169,14 @@ describe('bad input', () => {
     expect(records).toHaveLength(4);
     expect(failed).toEqual([
       { item: expect.stringMatching(/calls\.jsonl line 2$/), reason: expect.stringContaining('JSON') },
+    ]);
+  });
+
+  it('says why a file is not JSON without quoting it', async () => {
+    const { failed } = await read({ 'a.json': '{"text":"hush","start":NaN}', 'b.json': '{\n"a":1,\n}' });
+    expect(failed.map(({ reason }) => reason)).toEqual([
+      expect.stringContaining("token 'N')"),
+      expect.stringContaining('line 3'),
     ]);
   });
 
