@@ -27,6 +27,13 @@ export interface Skipped {
   count?: number;
 }
 
+export interface Failed {
+  item: string;
+  reason: string;
+  /** Sweeping again would not help (a missing permission), so the sweep still counts as done. */
+  lasting?: boolean;
+}
+
 /** What a connector has read. All of a batch is committed in one transaction; about 1,000 records is a good size. */
 export interface Batch {
   records?: SourceRecord[];
@@ -42,7 +49,7 @@ export interface Batch {
   cursors?: Record<string, Json>;
   skipped?: Skipped[];
   /** Parts of the source that failed (a file, a channel, an object type). The rest goes on; the run exits with 1. */
-  failed?: { item: string; reason: string }[];
+  failed?: Failed[];
 }
 
 export interface KeyValues<T> {

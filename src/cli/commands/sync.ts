@@ -1,0 +1,34 @@
+import type { Command } from 'commander';
+import type { SyncOptions } from '../../sync/jobs.js';
+import { addCommand, type CommonFlags, JSON_OUTPUT, OUT, stopSignal } from '../options.js';
+import { print, printError, printJson } from '../output.js';
+
+type Flags = CommonFlags & SyncOptions & { strict?: boolean };
+
+export function register(program: Command): void {
+  addCommand(program, 'sync', 'read the sources and bring the tree up to date')
+    .option('--source <name>', 'only this source; may be repeated', (name, names: string[] = []) => [...names, name])
+    .option('--from <path>', "that source's export: a file, folder or zip")
+    .option(...OUT)
+    .option('--encoding <name>', 'the encoding of exported text, such as windows-1252 (default: utf-8)')
+    .option('--dry-run', 'report what would change, and change nothing')
+    .option('--full', 'ignore cursors: read everything, check every file, render everything')
+    .option('--prune', 'the export is complete for its object types and channels: delete what it lacks')
+    .option('--allow-deletes', "go on even if over half of a source's records would be removed")
+    .option('--adopt', 'take over a tree whose state was lost')
+    .option('--strict', 'exit with 1 if any item had to be skipped')
+    .option(...JSON_OUTPUT)
+    .action(async (flags: Flags) => {
+      const [{ sync }, { showProgress }, { summaryOf }] = await Promise.all([
+        import('../../run-sync.js'),
+        import('../progress.js'),
+        import('../summary.js'),
+      ]);
+      const progress = await showProgress();
+      const report = await sync({ ...flags, signal: stopSignal(), onEvent: progress.onEvent }).finally(progress.end);
+      for (const { name, errors } of report.sources) for (const error of errors) printError(`${name}: ${error}`);
+      if (flags.json) printJson(report);
+      else print(summaryOf(report));
+      if (!report.ok || (flags.strict && report.sources.some(({ problems }) => problems > 0))) process.exitCode = 1;
+    });
+}

@@ -1,0 +1,32 @@
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type { Connector } from '../model/connector.js';
+import { messageOf } from '../model/errors.js';
+import type { Layout } from '../model/layout.js';
+import { configError, type Origin } from './origin.js';
+
+/** What a module named under `plugins` exports by default. */
+export interface Plugin {
+  connectors?: Connector[];
+  layouts?: Layout[];
+}
+
+/** Each is a path from the config's folder, or a package installed there. */
+export async function loadPlugins(origin: Origin, specifiers: readonly string[], folder: string): Promise<Plugin[]> {
+  const plugins: Plugin[] = [];
+  for (const [index, specifier] of specifiers.entries()) {
+    try {
+      const location = createRequire(join(folder, 'greppable.yaml')).resolve(specifier);
+      const { default: plugin } = (await import(pathToFileURL(location).href)) as { default?: Plugin };
+      if (!Array.isArray(plugin?.connectors ?? plugin?.layouts)) {
+        throw new Error('its default export must be { connectors: [...], layouts: [...] }');
+      }
+      plugins.push(plugin as Plugin);
+    } catch (error) {
+      const message = `"${specifier}" cannot be loaded: ${messageOf(error).split('\n')[0]}. A path starts with ./`;
+      throw configError(origin, [{ path: ['plugins', index], message }]);
+    }
+  }
+  return plugins;
+}

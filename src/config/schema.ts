@@ -1,0 +1,71 @@
+import { z } from 'zod';
+import { ModelConfig } from '../agent/model-config.js';
+import { websiteHost } from '../link/domains.js';
+import { CustomerRules, LinkEntries, listOf } from '../link/rules.js';
+import { Limits } from '../model/limits.js';
+
+const Text = z.string().trim().min(1);
+
+function accepted(attempt: () => unknown): boolean {
+  try {
+    attempt();
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+const Timezone = Text.refine(
+  (name) => name === 'UTC' || accepted(() => new Intl.DateTimeFormat('en', { timeZone: name })),
+  { error: 'is not a time zone; use a name such as UTC or Europe/Berlin', abort: true },
+).transform((name) => (/^utc$/i.test(name) ? 'UTC' : name));
+
+const Domain = Text.transform((text, context) => {
+  const host = websiteHost(text.replace(/^(?:@|\*\.)/, ''));
+  if (!host)
+    context.addIssue({ code: 'custom', message: 'is not a domain; write one per list item, such as example.com' });
+  return host ?? '';
+});
+
+const Schedule = Text.regex(/^(?:\S+\s+){4,5}\S+$/, 'is not a cron expression, such as "*/15 * * * *"');
+
+const Since = z
+  .union([z.iso.date(), z.iso.datetime({ offset: true })], { error: 'is not a date; write it as 2024-01-31' })
+  .transform((text) => new Date(text).toISOString());
+
+/** The keys that every source has. The rest of its section belongs to its connector. */
+export const SharedSourceKeys = z.object({
+  export: Text.optional(),
+  path: Text.optional(),
+  encoding: Text.refine((name) => accepted(() => new TextDecoder(name)), {
+    error: 'is not an encoding; use a name such as utf-8, windows-1252 or utf-16le',
+  }).optional(),
+  schedule: Schedule.optional(),
+  since: Since.optional(),
+  sweepHours: z.number().nonnegative().default(24),
+  requests: z
+    .strictObject({
+      timeoutSeconds: z.number().positive().default(120),
+      retries: z.int().nonnegative().default(4),
+      backoffSeconds: z.number().nonnegative().default(1),
+      maxWaitSeconds: z.number().nonnegative().default(300),
+    })
+    .prefault({}),
+});
+
+export const ConfigFile = z.strictObject({
+  output: Text.default('output'),
+  state: Text.optional(),
+  timezone: Timezone.default('UTC'),
+  company: z.strictObject({ domains: listOf(Domain).default([]) }).prefault({}),
+  schedule: Schedule.optional(),
+  afterSync: z.union([Text, z.array(z.string()).min(1)]).optional(),
+  layouts: listOf(Text).optional(),
+  plugins: listOf(Text).default([]),
+  sources: z.record(z.string(), z.record(z.string(), z.unknown())).default({}),
+  links: LinkEntries.prefault({}),
+  customers: CustomerRules.prefault({}),
+  competitors: listOf(Text).default([]),
+  limits: Limits.prefault({}),
+  model: ModelConfig.optional(),
+});

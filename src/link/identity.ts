@@ -1,0 +1,113 @@
+import { fieldValue } from '../model/fields.js';
+import type { Stored } from '../model/records.js';
+import type { Directory } from './directory.js';
+import { term } from './facts.js';
+import type { LinkRules } from './rules.js';
+
+/** A customer as links store it. */
+export interface Identity {
+  id: string;
+  /** The account, lead or domain that gives the folder. It differs from `id` when a field names customers. */
+  head: string;
+  name: string | null;
+  lead: boolean;
+}
+
+/** Calls name leads that were never synced, and only the id's prefix tells them from accounts. */
+const LEAD_PREFIX = '00Q';
+
+const mergeHeads = new WeakMap<LinkRules, Map<string, string>>();
+
+/** Decides which customer an account, lead or domain is: merges, conversions, roll-ups and the filter. */
+export class Identities {
+  private readonly merges: Map<string, string>;
+
+  constructor(
+    private readonly directory: Directory,
+    private readonly rules: LinkRules,
+    private readonly warn: (message: string) => void,
+  ) {
+    this.merges =
+      mergeHeads.get(rules) ??
+      new Map(rules.customers.merge.flatMap((group) => group.map((id) => [id, group[0] as string])));
+    mergeHeads.set(rules, this.merges);
+  }
+
+  /** `null` when `customers.where` leaves it out. */
+  of(id: string): Identity | null {
+    const head = this.headOf(id);
+    if (head === null) return null;
+    const account = this.account(head);
+    if (account) return { id: this.numberOf(account) ?? head, head, name: account.name ?? null, lead: false };
+    const lead = this.directory.record('lead', '', head);
+    if (lead) return { id: head, head, name: lead.company ?? lead.name ?? null, lead: true };
+    const name = this.directory.values(term('mentioned', head)).find(Boolean) ?? null;
+    return { id: head, head, name, lead: head.startsWith(LEAD_PREFIX) };
+  }
+
+  private account(id: string): Stored<'account'> | undefined {
+    return this.directory.record('account', '', id);
+  }
+
+  /** The record that took this one's place. */
+  private successor(id: string): string | null {
+    const head = this.merges.get(id);
+    if (head !== undefined && head !== id) return head;
+    const account = this.account(id);
+    if (account) return account.mergedInto || null;
+    const lead = this.directory.record('lead', '', id);
+    return lead?.accountId || lead?.mergedInto || null;
+  }
+
+  private headOf(start: string): string | null {
+    const chain = new Set<string>();
+    let head: string | null = null;
+    const headOnArrival = new Map<string, string | null>();
+    let climbed = false;
+
+    for (let id: string | null = start; id; ) {
+      if (chain.has(id)) return this.breakCycle([...chain].slice([...chain].indexOf(id)), headOnArrival.get(id));
+      chain.add(id);
+      const successor = this.successor(id);
+      if (!successor && this.qualifies(id, climbed)) head = id;
+      headOnArrival.set(id, head);
+      climbed ||= !successor;
+      id = successor ?? ((this.rules.customers.rollUp && this.account(id)?.parentId) || null);
+    }
+    return head;
+  }
+
+  private breakCycle(cycle: string[], headOnArrival: string | null | undefined): string | null {
+    // Merging a parent into its child goes round too, and there the config has said who gives the folder.
+    const chosen = cycle.find((id) => this.merges.get(id) === id);
+    if (chosen) return chosen;
+    const ids = cycle.toSorted();
+    this.warn(
+      `The accounts ${ids.join(', ')} form a cycle of parents or merges, so they are not grouped. Mend it in the CRM, or list them under customers.merge.`,
+    );
+    return headOnArrival ?? (this.qualifies(cycle[0] as string, false) ? (cycle[0] as string) : null);
+  }
+
+  private qualifies(id: string, isAncestor: boolean): boolean {
+    const conditions = Object.entries(this.rules.customers.where);
+    if (conditions.length === 0 || this.merges.has(id)) return true;
+    const account = this.account(id);
+    if (!account) return !isAncestor;
+    return conditions.every(([field, allowed]) => {
+      const value = fieldValue(account.fields, field)?.trim().toLowerCase();
+      return allowed.some((candidate) => candidate.toLowerCase() === value);
+    });
+  }
+
+  private numberOf(account: Stored<'account'>): string | null {
+    const { idField } = this.rules;
+    const number = idField && fieldValue(account.fields, idField)?.trim();
+    if (!number) return null;
+    const holders = this.directory.values(term('number', number.toLowerCase()));
+    if (holders.length > 0 && holders.every((id) => (this.headOf(id) ?? account.id) === account.id)) return number;
+    this.warn(
+      `The accounts ${holders.join(', ')} share the ${idField} "${number}", so their folders are named by account id. Give each its own, or list them under customers.merge.`,
+    );
+    return null;
+  }
+}

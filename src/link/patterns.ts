@@ -1,0 +1,40 @@
+export const CUSTOMER_PLACEHOLDER = '{customer}';
+
+const compiled = new Map<string, RegExp>();
+
+/** `*` stays within a folder, `**` crosses folders, `\*` is a star; all else is literal, in any letter case. */
+function glob(pattern: string): RegExp {
+  let expression = compiled.get(pattern);
+  if (!expression) {
+    const wildcards: Record<string, string> = { '**/': '(?:.*/)?', '**': '.*', '*': '[^/]*', '\\*': '\\*' };
+    const source = pattern
+      .normalize('NFC')
+      .replace(/\\\*|\*\*\/|\*\*|[*.+?^${}()|[\]\\]/g, (token) => wildcards[token] ?? `\\${token}`);
+    expression = new RegExp(`^${source}$`, 'isu');
+    compiled.set(pattern, expression);
+  }
+  return expression;
+}
+
+export function matches(pattern: string, text: string): boolean {
+  return glob(pattern).test(text.normalize('NFC'));
+}
+
+const inWord = (text: string, index: number): boolean =>
+  index > 0 && /^[\p{L}\p{N}]{2}$/u.test(text.slice(index - 1, index + 1));
+
+/** Every piece of the text that `{customer}` could stand for: `ext-{customer}-*` can cut a name in several places. */
+export function customerTokens(pattern: string, subject: string): string[] {
+  const [before = '', after = ''] = pattern.split(CUSTOMER_PLACEHOLDER);
+  const text = subject.normalize('NFC');
+  const starts: number[] = [];
+  const ends: number[] = [];
+  for (let index = 0; index <= text.length; index++) {
+    const cutsWord = inWord(text, index);
+    if (!(cutsWord && before.endsWith('*')) && glob(before).test(text.slice(0, index))) starts.push(index);
+    if (!(cutsWord && after.startsWith('*')) && glob(after).test(text.slice(index))) ends.push(index);
+  }
+  return starts
+    .flatMap((start) => ends.map((end) => text.slice(start, end).trim()))
+    .filter((token) => token !== '' && !token.includes('/'));
+}

@@ -1,0 +1,23 @@
+import Sqlite from 'better-sqlite3';
+import type { Database } from '../model/layout.js';
+
+/** Built afresh each time, so that the same rows give the same bytes and an unchanged catalogue is not written. */
+export function databaseBytes({ tables }: Database): Uint8Array {
+  const database = new Sqlite(':memory:');
+  try {
+    database.pragma('foreign_keys = off');
+    database.transaction(() => {
+      for (const { name, definition, rows } of tables) {
+        database.exec(definition);
+        if (!rows[0]) continue;
+        const insert = database.prepare(
+          `insert into "${name.replaceAll('"', '""')}" values (${rows[0].map(() => '?')})`,
+        );
+        for (const row of rows) insert.run(row);
+      }
+    })();
+    return database.serialize();
+  } finally {
+    database.close();
+  }
+}

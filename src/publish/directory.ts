@@ -1,0 +1,156 @@
+import { randomBytes } from 'node:crypto';
+import {
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmdirSync,
+  rmSync,
+  type Stats,
+  writeFileSync,
+} from 'node:fs';
+import { codeOf, GreppableError, messageOf } from '../model/errors.js';
+import type { Target, Write } from './target.js';
+
+const UNFINISHED = /^\.greppable-[0-9a-f]+\.tmp$/;
+
+const REMEDIES: Record<string, string> = {
+  ENOSPC: 'The disk is full. Free some space',
+  EDQUOT: 'The disk quota is used up. Free some space',
+  EROFS: 'The file system is read-only. Make it writable, or choose another --out',
+  EACCES: 'Permission is denied. Let this user write there, or choose another --out',
+  EPERM: 'Permission is denied. Let this user write there, or choose another --out',
+};
+
+const folderOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf('/')));
+const stampOf = (stats: Stats | undefined): string | null =>
+  stats ? `${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}` : null;
+
+function inspect(location: string): Stats | undefined {
+  try {
+    return lstatSync(location, { throwIfNoEntry: false });
+  } catch (error) {
+    if (codeOf(error) === 'ENOTDIR' || codeOf(error) === 'ELOOP') return undefined;
+    throw error;
+  }
+}
+
+/** A tree on disk. It never follows a link, so none planted in the tree can lead it outside. */
+export class DirectoryTarget implements Target {
+  private readonly temporaryName = `.greppable-${randomBytes(6).toString('hex')}.tmp`;
+
+  constructor(readonly label: string) {}
+
+  private locate(path: string): string {
+    return path === '' ? this.label : `${this.label}/${path}`;
+  }
+
+  async stamps(paths: readonly string[]): Promise<(string | null)[]> {
+    return paths.map((path) => this.explained(path, () => stampOf(inspect(this.locate(path)))));
+  }
+
+  async read(path: string): Promise<Uint8Array | null> {
+    return this.explained(path, () => {
+      const plain = this.isFolder(folderOf(path)) && inspect(this.locate(path))?.isFile();
+      return plain ? readFileSync(this.locate(path)) : null;
+    });
+  }
+
+  async write(files: readonly Write[]): Promise<(string | null)[]> {
+    const folders = new Map<string, boolean>();
+    return files.map((file) => this.explained(file.path, () => this.writeOne(file, folders)));
+  }
+
+  private writeOne({ path, content, replaces }: Write, folders: Map<string, boolean>): string | null {
+    const folder = folderOf(path);
+    if (!this.makeFolder(folder, folders)) return null;
+    const location = this.locate(path);
+    const present = inspect(location);
+    if (present && (present.isDirectory() || stampOf(present) !== replaces)) return null;
+
+    const temporary = `${this.locate(folder)}/${this.temporaryName}`;
+    try {
+      writeFileSync(temporary, content, { flag: 'wx' });
+      renameSync(temporary, location);
+    } catch (error) {
+      if (inspect(temporary)) rmSync(temporary);
+      throw error;
+    }
+    return stampOf(inspect(location));
+  }
+
+  /** False when a file or link is in the way. */
+  private makeFolder(folder: string, known: Map<string, boolean>): boolean {
+    let usable = known.get(folder);
+    if (usable !== undefined) return usable;
+    const location = this.locate(folder);
+    if (folder === '') {
+      mkdirSync(location, { recursive: true });
+      usable = true;
+    } else if (this.makeFolder(folderOf(folder), known)) {
+      const present = inspect(location);
+      if (!present) mkdirSync(location, { recursive: true });
+      usable = !present || present.isDirectory();
+    }
+    known.set(folder, usable ?? false);
+    return usable ?? false;
+  }
+
+  private isFolder(folder: string): boolean {
+    return folder === '' || (this.isFolder(folderOf(folder)) && inspect(this.locate(folder))?.isDirectory() === true);
+  }
+
+  async remove(paths: readonly string[]): Promise<void> {
+    for (const path of paths) {
+      this.explained(path, () => {
+        const location = this.locate(path);
+        if (this.isFolder(folderOf(path)) && inspect(location)?.isDirectory() === false) rmSync(location);
+      });
+    }
+    for (const folder of new Set(paths.map(folderOf))) this.removeIfEmpty(folder);
+  }
+
+  private removeIfEmpty(start: string): void {
+    for (let folder = start; folder !== ''; folder = folderOf(folder)) {
+      if (!this.isFolder(folder)) continue;
+      try {
+        rmdirSync(this.locate(folder));
+      } catch {
+        return; // It holds something, or is a mount point.
+      }
+    }
+  }
+
+  async list(folder: string): Promise<string[]> {
+    const below = (parent: string): string[] =>
+      readdirSync(this.locate(parent), { withFileTypes: true }).flatMap((entry) => {
+        const path = parent === '' ? entry.name : `${parent}/${entry.name}`;
+        return entry.isDirectory() ? below(path) : entry.isFile() ? [path] : [];
+      });
+    return this.explained(folder, () => (this.isFolder(folder) && inspect(this.label) ? below(folder).sort() : []));
+  }
+
+  async discardUnfinished(paths: readonly string[]): Promise<void> {
+    if (!inspect(this.label)) return;
+    for (const folder of new Set(paths.map(folderOf))) {
+      this.explained(folder, () => {
+        const names = this.isFolder(folder) ? readdirSync(this.locate(folder)) : [];
+        for (const name of names) if (UNFINISHED.test(name)) rmSync(`${this.locate(folder)}/${name}`);
+        this.removeIfEmpty(folder);
+      });
+    }
+  }
+
+  private explained<T>(path: string, action: () => T): T {
+    try {
+      return action();
+    } catch (error) {
+      const remedy = REMEDIES[codeOf(error) ?? ''] ?? `${messageOf(error)}. Mend that`;
+      throw new GreppableError(
+        `Cannot update ${this.locate(path)}. ${remedy}; then sync again, which goes on where this run stopped.`,
+        { cause: error },
+      );
+    }
+  }
+}

@@ -1,0 +1,71 @@
+import { CompiledQuery, type Expression, type Kysely, type SqlBool, sql } from 'kysely';
+import type { Tables } from './tables.js';
+
+export type Engine = 'sqlite' | 'postgres';
+
+const ROWS_A_STATEMENT = 200;
+
+/** A connection or transaction, with the few statements that differ between engines or must be fast. */
+export class Db {
+  constructor(
+    readonly query: Kysely<Tables>,
+    readonly engine: Engine,
+  ) {}
+
+  /** `column in (values)` with one parameter, so that it has no size limit and is prepared once. */
+  oneOf(column: string, values: readonly string[]): Expression<SqlBool> {
+    return this.engine === 'sqlite'
+      ? sql<SqlBool>`${sql.ref(column)} in (select value from json_each(${JSON.stringify(values)}))`
+      : sql<SqlBool>`${sql.ref(column)} = any(${sql.val(values)})`;
+  }
+
+  /** Adds the rows that are not there yet. */
+  insert<T extends keyof Tables>(table: T, rows: readonly Tables[T][]): Promise<void> {
+    return this.write(table, rows, () => 'do nothing');
+  }
+
+  /** Adds or replaces rows. No two may share a key. */
+  upsert<T extends keyof Tables>(
+    table: T,
+    key: (keyof Tables[T] & string)[],
+    rows: readonly Tables[T][],
+  ): Promise<void> {
+    return this.write(table, rows, (columns) => {
+      const changes = columns.filter((name) => !key.includes(name)).map((name) => `"${name}" = excluded."${name}"`);
+      return `(${key.map((name) => `"${name}"`)}) do update set ${changes}`;
+    });
+  }
+
+  // Building a query tree for each of a million rows would cost more than storing them.
+  private async write<Row extends object>(
+    table: string,
+    rows: readonly Row[],
+    onConflict: (columns: (keyof Row & string)[]) => string,
+  ): Promise<void> {
+    if (!rows[0]) return;
+    const columns = Object.keys(rows[0]) as (keyof Row & string)[];
+    const head = `insert into ${table} (${columns.map((name) => `"${name}"`)}) values `;
+    const tail = ` on conflict ${onConflict(columns)}`;
+    for (let start = 0; start < rows.length; start += ROWS_A_STATEMENT) {
+      const chunk = rows.slice(start, start + ROWS_A_STATEMENT);
+      const values: unknown[] = [];
+      for (const row of chunk) for (const name of columns) values.push(row[name]);
+      const text = head + this.placeholders(chunk.length, columns.length) + tail;
+      await this.query.executeQuery(CompiledQuery.raw(text, values));
+    }
+  }
+
+  private placeholders(rows: number, columns: number): string {
+    if (this.engine === 'sqlite') return `,(${',?'.repeat(columns).slice(1)})`.repeat(rows).slice(1);
+    let next = 0;
+    return Array.from({ length: rows }, () => `(${Array.from({ length: columns }, () => `$${++next}`)})`).join();
+  }
+}
+
+/** Reads a table in pages by its key, so that memory stays flat and the caller may write between pages. */
+export async function* pages<Row>(
+  read: (after: string) => Promise<Row[]>,
+  keyOf: (row: Row) => string,
+): AsyncIterable<Row[]> {
+  for (let page = await read(''); page.length > 0; page = await read(keyOf(page.at(-1) as Row))) yield page;
+}

@@ -1,0 +1,88 @@
+import { sql } from 'kysely';
+import { type Db, pages } from './db.js';
+import type { FileRow, PieceRow } from './tables.js';
+
+/** The `part` of a file that no part writes any more. */
+export const ORPHAN = '';
+
+/** Which part wrote each file of the tree, and what it wrote. */
+export class Manifest {
+  constructor(private readonly db: Db) {}
+
+  async at(paths: readonly string[]): Promise<Map<string, FileRow>> {
+    const rows = await this.db.query.selectFrom('files').selectAll().where(this.db.oneOf('path', paths)).execute();
+    return new Map(rows.map((row) => [row.path, row]));
+  }
+
+  ofParts(parts: readonly string[]): Promise<FileRow[]> {
+    return this.db.query.selectFrom('files').selectAll().where(this.db.oneOf('part', parts)).execute();
+  }
+
+  orphans(limit: number): Promise<FileRow[]> {
+    return this.db.query.selectFrom('files').selectAll().where('part', '=', ORPHAN).limit(limit).execute();
+  }
+
+  list(): AsyncIterable<FileRow[]> {
+    const query = this.db.query.selectFrom('files').selectAll().orderBy('path').limit(5000);
+    return pages(
+      (after) => query.where('path', '>', after).execute(),
+      (row) => row.path,
+    );
+  }
+
+  async count(): Promise<number> {
+    const query = this.db.query.selectFrom('files').select(sql<number>`count(*)`.as('count'));
+    return Number((await query.where('theirs', '=', 0).executeTakeFirstOrThrow()).count);
+  }
+
+  put(rows: readonly FileRow[]): Promise<void> {
+    return this.db.upsert('files', ['path'], rows);
+  }
+
+  /** Gives up files, unless another part has taken them over meanwhile. */
+  async disown(rows: readonly Pick<FileRow, 'path' | 'part'>[]): Promise<void> {
+    if (rows.length === 0) return;
+    const [paths, parts] = [rows.map((row) => row.path), rows.map((row) => row.part)];
+    const query = this.db.query.updateTable('files').set({ part: ORPHAN });
+    await query.where(this.db.oneOf('path', paths)).where(this.db.oneOf('part', parts)).execute();
+  }
+
+  async remove(paths: readonly string[]): Promise<void> {
+    await this.db.query.deleteFrom('files').where(this.db.oneOf('path', paths)).execute();
+  }
+}
+
+/** The parts' shares of files that many of them write. */
+export class Pieces {
+  constructor(private readonly db: Db) {}
+
+  ofParts(parts: readonly string[]): Promise<PieceRow[]> {
+    return this.db.query.selectFrom('pieces').selectAll().where(this.db.oneOf('part', parts)).execute();
+  }
+
+  ofPaths(paths: readonly string[]): Promise<PieceRow[]> {
+    const query = this.db.query.selectFrom('pieces').selectAll().where(this.db.oneOf('path', paths));
+    return query.orderBy('path').orderBy('part').execute();
+  }
+
+  /** The size of each path's pieces, to keep a batch of them small. */
+  async sizes(paths: readonly string[]): Promise<Map<string, number>> {
+    const rows = await this.db.query
+      .selectFrom('pieces')
+      .select(['path', sql<number>`sum(octet_length(data))`.as('size')])
+      .where(this.db.oneOf('path', paths))
+      .groupBy('path')
+      .execute();
+    return new Map(rows.map(({ path, size }) => [path, Number(size)]));
+  }
+
+  put(rows: readonly PieceRow[]): Promise<void> {
+    return this.db.upsert('pieces', ['path', 'part'], rows);
+  }
+
+  async remove(rows: readonly PieceRow[]): Promise<void> {
+    for (const { path, part } of rows) {
+      await this.db.query.deleteFrom('pieces').where('path', '=', path).where('part', '=', part).execute();
+    }
+  }
+}

@@ -1,0 +1,80 @@
+import { sql } from 'kysely';
+import type { Db } from './db.js';
+
+/** The kinds of outstanding work, in the order that a run does them. The numbers are stored. */
+export const Stage = {
+  /** A thing, or one of its parts, changed: link and render it. */
+  changed: 1,
+  /** What a thing's link rests on changed: render it only if the link does too. */
+  relink: 2,
+  /** Work out which calls and months of chat a change reaches. */
+  plan: 3,
+  analyse: 4,
+  render: 5,
+  assemble: 6,
+  move: 7,
+  /** Tell the report and the `afterSync` command. */
+  announce: 8,
+} as const;
+export type Stage = (typeof Stage)[keyof typeof Stage];
+
+/** Work is queued in the transaction that causes it and leaves in the one that records its result. */
+export class Queue {
+  constructor(private readonly db: Db) {}
+
+  add(stage: Stage, tasks: Iterable<string>): Promise<void> {
+    return this.db.insert(
+      'queue',
+      Array.from(new Set(tasks), (task) => ({ stage, task })),
+    );
+  }
+
+  /** In order. Tasks stay queued until they are `done`. */
+  async next(stage: Stage, limit: number, after = ''): Promise<string[]> {
+    const rows = await this.db.query
+      .selectFrom('queue')
+      .select('task')
+      .where('stage', '=', stage)
+      .where('task', '>', after)
+      .orderBy('task')
+      .limit(limit)
+      .execute();
+    return rows.map((row) => row.task);
+  }
+
+  async done(stage: Stage, tasks: readonly string[]): Promise<void> {
+    if (tasks.length === 0) return;
+    await this.db.query.deleteFrom('queue').where('stage', '=', stage).where(this.db.oneOf('task', tasks)).execute();
+  }
+
+  async size(stage: Stage): Promise<number> {
+    const query = this.db.query.selectFrom('queue').select(sql<number>`count(*)`.as('count'));
+    return Number((await query.where('stage', '=', stage).executeTakeFirstOrThrow()).count);
+  }
+
+  /** Queues each task again when one of its terms fires. */
+  watch(stage: Stage, watchers: readonly { task: string; terms: Iterable<string> }[]): Promise<void> {
+    return this.db.insert(
+      'watches',
+      watchers.flatMap(({ task, terms }) => Array.from(terms, (term) => ({ term, stage, task }))),
+    );
+  }
+
+  async fire(terms: Iterable<string>): Promise<void> {
+    const list = [...terms];
+    if (list.length === 0) return;
+    const fired = this.db.oneOf('term', list);
+    await sql`insert into queue (stage, task) select stage, task from watches where ${fired} on conflict do nothing`.execute(
+      this.db.query,
+    );
+    await this.db.query.deleteFrom('watches').where(fired).execute();
+  }
+
+  /** Queues every linked thing and every part that has output, after a change of settings. */
+  async addEverything(): Promise<void> {
+    await sql`insert into queue (stage, task) select ${sql.lit(Stage.changed)}, key from links where true
+      on conflict do nothing`.execute(this.db.query);
+    await sql`insert into queue (stage, task) select distinct ${sql.lit(Stage.assemble)}, path from pieces where true
+      on conflict do nothing`.execute(this.db.query);
+  }
+}

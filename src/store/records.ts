@@ -1,0 +1,155 @@
+import { type Expression, type SqlBool, sql } from 'kysely';
+import type { Selection } from '../model/connector.js';
+import { filedAt, keyOf, wholeOf } from '../model/keys.js';
+import type { Kind, SourceRecord, Stored } from '../model/records.js';
+import { type Db, pages } from './db.js';
+import { type RecordRow, RecordState } from './tables.js';
+
+const PAGE = 1000;
+
+function activeAt(record: SourceRecord): string | null {
+  if (record.kind === 'person' || record.kind === 'channel') return null;
+  return record.kind === 'message' ? record.sentAt : (record.version ?? (filedAt(record) || null));
+}
+
+export function recordRow(source: string, record: SourceRecord, data: string): RecordRow {
+  const whole = wholeOf(record);
+  return {
+    key: keyOf(source, record),
+    source,
+    kind: record.kind,
+    scope: record.scope ?? '',
+    whole: whole && keyOf(source, whole),
+    at: record.kind === 'message' ? `${filedAt(record)} ${record.threadId ?? record.id}` : filedAt(record),
+    version: record.version ?? null,
+    active: activeAt(record),
+    state: RecordState.live,
+    data,
+  };
+}
+
+export function parseRecord<K extends Kind = Kind>({ source, data }: Pick<RecordRow, 'source' | 'data'>): Stored<K> {
+  const record = JSON.parse(data) as Stored<K>;
+  record.source = source;
+  return record;
+}
+
+/** Bounds on `at`: `from` is inclusive, `to` is not. */
+export interface Span {
+  from?: string | undefined;
+  to?: string | undefined;
+}
+
+function within({ from, to }: Span): Expression<SqlBool>[] {
+  return [...(from ? [sql<SqlBool>`at >= ${from}`] : []), ...(to ? [sql<SqlBool>`at < ${to}`] : [])];
+}
+
+/** The live records of a selection, in a form that an index serves. */
+export function selected(source: string, selection: Selection): Expression<SqlBool> {
+  const { kind, scope, partOf } = selection;
+  const prefix = keyOf(source, { kind, id: '' });
+  const conditions = [
+    sql`state = ${RecordState.live} and source = ${source} and kind = ${kind}`,
+    partOf ? sql`whole = ${keyOf(source, partOf)}` : sql`key > ${prefix} and key < ${`${prefix.slice(0, -1)};`}`,
+    ...(scope === undefined ? [] : [sql`scope = ${scope}`]),
+    ...within(selection),
+  ];
+  return sql<SqlBool>`${sql.join(conditions, sql` and `)}`;
+}
+
+export class Records {
+  constructor(private readonly db: Db) {}
+
+  /** Tombstones too. */
+  async rows(keys: readonly string[]): Promise<Map<string, RecordRow>> {
+    if (keys.length === 0) return new Map();
+    const rows = await this.db.query.selectFrom('records').selectAll().where(this.db.oneOf('key', keys)).execute();
+    return new Map(rows.map((row) => [row.key, row]));
+  }
+
+  async get<K extends Kind = Kind>(keys: readonly string[]): Promise<Map<string, Stored<K>>> {
+    if (keys.length === 0) return new Map();
+    const rows = await this.db.query
+      .selectFrom('records')
+      .select(['key', 'source', 'data'])
+      .where(this.db.oneOf('key', keys))
+      .where('state', '=', RecordState.live)
+      .execute();
+    return new Map(rows.map((row) => [row.key, parseRecord<K>(row)]));
+  }
+
+  put(rows: readonly RecordRow[]): Promise<void> {
+    return this.db.upsert('records', ['key'], rows);
+  }
+
+  /** The parts of each whole, in no order. A tombstone has no whole. */
+  async partsOf<K extends Kind>(wholes: readonly string[], span: Span = {}): Promise<Map<string, Stored<K>[]>> {
+    const parts = new Map<string, Stored<K>[]>(wholes.map((whole) => [whole, []]));
+    const rows = await this.db.query
+      .selectFrom('records')
+      .select(['whole', 'source', 'data'])
+      .where((where) => where.and([this.db.oneOf('whole', wholes), ...within(span)]))
+      .execute();
+    for (const row of rows) parts.get(row.whole as string)?.push(parseRecord<K>(row));
+    return parts;
+  }
+
+  /** The `at` of a whole's first or last parts. */
+  async places(whole: string, order: 'asc' | 'desc', limit: number, span: Span = {}): Promise<string[]> {
+    const rows = await this.db.query
+      .selectFrom('records')
+      .select('at')
+      .where((where) => where.and([where('whole', '=', whole), ...within(span)]))
+      .orderBy('at', order)
+      .limit(limit)
+      .execute();
+    return rows.map((row) => row.at);
+  }
+
+  async *list<K extends Kind>(source: string, selection: Selection<K>): AsyncIterable<Stored<K>[]> {
+    const query = this.db.query.selectFrom('records').select(['key', 'at', 'source', 'data']);
+    // Each selection is paged along the index that serves it.
+    let last = { at: '', key: '' };
+    for (;;) {
+      const page = await (selection.partOf
+        ? query
+            .where(sql<SqlBool>`at >= ${last.at} and (at > ${last.at} or key > ${last.key})`)
+            .orderBy('at')
+            .orderBy('key')
+        : query.where('key', '>', last.key).orderBy('key')
+      )
+        .where(selected(source, selection))
+        .limit(PAGE)
+        .execute();
+      if (page.length > 0) yield page.map((row) => parseRecord<K>(row));
+      if (page.length < PAGE) return;
+      last = page.at(-1) ?? last;
+    }
+  }
+
+  /** Every live record of a kind, from all sources. */
+  async *ofKind<K extends Kind>(kind: K): AsyncIterable<Stored<K>[]> {
+    const read = (after: string): Promise<Pick<RecordRow, 'key' | 'source' | 'data'>[]> =>
+      this.db.query
+        .selectFrom('records')
+        .select(['key', 'source', 'data'])
+        .where('key', '>', after || `${kind}:`)
+        .where('key', '<', `${kind};`)
+        .where('state', '=', RecordState.live)
+        .orderBy('key')
+        .limit(kind === 'document' || kind === 'transcript' ? 20 : PAGE)
+        .execute();
+    for await (const page of pages(read, (row) => row.key)) yield page.map((row) => parseRecord<K>(row));
+  }
+
+  /** Reads the whole table, so it is for rare occasions. */
+  async census(source: string): Promise<{ count: number; newest: string | null }> {
+    const { count, newest } = await this.db.query
+      .selectFrom('records')
+      .select([sql<number>`count(*)`.as('count'), sql<string | null>`max(active)`.as('newest')])
+      .where('source', '=', source)
+      .where('state', '=', RecordState.live)
+      .executeTakeFirstOrThrow();
+    return { count: Number(count), newest: newest || null };
+  }
+}

@@ -1,0 +1,54 @@
+import { closeSync, openSync } from 'node:fs';
+import Sqlite from 'better-sqlite3';
+import { Kysely, type SqliteDatabase, SqliteDialect, type SqliteStatement } from 'kysely';
+import { Db } from './db.js';
+import { migrate } from './migrations.js';
+import { Store } from './store.js';
+import type { Tables } from './tables.js';
+
+export const IN_MEMORY = ':memory:';
+const STATEMENTS_KEPT = 300;
+
+/** Kysely prepares every statement anew, which would be most of the cost of a small query. */
+function reusingStatements(database: Sqlite.Database): SqliteDatabase {
+  const statements = new Map<string, SqliteStatement>();
+  return {
+    close: () => database.close(),
+    prepare(text) {
+      const statement = statements.get(text) ?? database.prepare(text);
+      if (statements.size >= STATEMENTS_KEPT) statements.clear();
+      statements.set(text, statement);
+      return statement;
+    },
+  };
+}
+
+/** Creates a file for its owner alone. SQLite gives its side files the same mode. */
+export function createPrivately(path: string): void {
+  try {
+    closeSync(openSync(path, 'wx', 0o600));
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
+  }
+}
+
+export async function openSqliteStore(path: string): Promise<Store> {
+  if (path !== IN_MEMORY) createPrivately(path);
+  const database = new Sqlite(path, { timeout: 30_000 });
+  try {
+    // A killed process loses nothing; a power cut may lose the last commits, which the next run does again.
+    database.pragma('journal_mode = WAL');
+    database.pragma('synchronous = NORMAL');
+    database.pragma('cache_size = -32000');
+    database.pragma('wal_autocheckpoint = 16000');
+    const db = new Db(
+      new Kysely<Tables>({ dialect: new SqliteDialect({ database: reusingStatements(database) }) }),
+      'sqlite',
+    );
+    await migrate(db, path);
+    return new Store(db);
+  } catch (error) {
+    database.close();
+    throw error;
+  }
+}

@@ -1,0 +1,57 @@
+import { Blobs } from './blobs.js';
+import { Db } from './db.js';
+import { Deletions } from './deletions.js';
+import { Entries } from './entries.js';
+import { Facts } from './facts.js';
+import { Links } from './links.js';
+import { Manifest, Pieces } from './manifest.js';
+import { Queue } from './queue.js';
+import { Records } from './records.js';
+
+/** Everything that greppable remembers. Inside `transaction`, use only the store that it hands over. */
+export class Store {
+  readonly records: Records;
+  readonly blobs: Blobs;
+  readonly deletions: Deletions;
+  readonly facts: Facts;
+  readonly links: Links;
+  readonly queue: Queue;
+  readonly manifest: Manifest;
+  readonly pieces: Pieces;
+
+  constructor(readonly db: Db) {
+    this.records = new Records(db);
+    this.blobs = new Blobs(db);
+    this.deletions = new Deletions(db);
+    this.facts = new Facts(db);
+    this.links = new Links(db);
+    this.queue = new Queue(db);
+    this.manifest = new Manifest(db);
+    this.pieces = new Pieces(db);
+  }
+
+  entries<T>(space: string): Entries<T> {
+    return new Entries<T>(this.db, space);
+  }
+
+  /** Joins the transaction under way, if there is one. */
+  transaction<T>(work: (store: Store) => Promise<T>): Promise<T> {
+    const { query, engine } = this.db;
+    if (query.isTransaction) return work(this);
+    return query.transaction().execute((transaction) => work(new Store(new Db(transaction, engine))));
+  }
+
+  /** Does the work and then undoes it. */
+  async rehearse<T>(work: (store: Store) => Promise<T>): Promise<T> {
+    const transaction = await this.db.query.startTransaction().execute();
+    try {
+      return await work(new Store(new Db(transaction, this.db.engine)));
+    } finally {
+      await transaction.rollback().execute();
+    }
+  }
+
+  close(): Promise<void> {
+    return this.db.query.destroy();
+  }
+}

@@ -1,0 +1,33 @@
+import { parseKey } from '../model/keys.js';
+import { customerIdOf } from '../store/links.js';
+import { Stage } from '../store/queue.js';
+import { splitKey } from './parts/keys.js';
+import type { Run } from './run.js';
+
+/**
+ * Puts what changed into the report: this run's news, and any that an earlier run did not get to deliver. Returns the
+ * function that marks it delivered.
+ */
+export async function collectNews({ store, report }: Run): Promise<() => Promise<void>> {
+  const tasks = await store.queue.next(Stage.announce, Number.MAX_SAFE_INTEGER);
+  report.customers = tasks.map(splitKey).flatMap(([type, owner]) => (type === 'customer' && customerIdOf(owner)) || []);
+
+  const calls = tasks.filter((task) => task.startsWith('call:'));
+  for (let start = 0; start < calls.length; start += 2000) {
+    const keys = calls.slice(start, start + 2000);
+    const links = await store.links.get(keys);
+    const paths = new Map((await store.manifest.ofParts(keys)).map(({ part, path }) => [part, path]));
+    for (const key of keys) {
+      const link = links.get(key);
+      const customerId = link && customerIdOf(link.owner);
+      if (link)
+        report.calls.push({
+          id: parseKey(key).id,
+          source: link.source,
+          customerId: customerId ?? null,
+          path: paths.get(key) ?? null,
+        });
+    }
+  }
+  return () => store.queue.done(Stage.announce, tasks);
+}

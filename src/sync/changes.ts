@@ -1,0 +1,96 @@
+import { type Fact, factsOf, outlineOf, term } from '../link/facts.js';
+import { parseKey } from '../model/keys.js';
+import type { SourceRecord } from '../model/records.js';
+import { localMonth } from '../model/time.js';
+import type { FactRow } from '../store/facts.js';
+import { Stage } from '../store/queue.js';
+import type { Store } from '../store/store.js';
+import type { RecordRow } from '../store/tables.js';
+import { customerPart, planTask, ROOT_PART } from './parts/keys.js';
+import type { Run } from './run.js';
+
+export interface Version {
+  record: SourceRecord;
+  row: RecordRow;
+}
+
+/** A live record before and after. One side is missing when it is new or deleted. */
+export interface Change {
+  key: string;
+  before: Version | undefined;
+  after: Version | undefined;
+}
+
+/** The time of a source's newest record. It is `stale` when that record may have gone. */
+export interface Newest {
+  at: string | null;
+  stale: boolean;
+}
+
+export const NEWEST = 'newest';
+
+function lacking(key: string, facts: readonly Fact[], others: readonly Fact[]): FactRow[] {
+  return facts
+    .filter(([term, value]) => !others.some((other) => other[0] === term && other[1] === value))
+    .map(([term, value]) => ({ term, value, key }));
+}
+
+/** Queues, in the transaction that stores the changes, everything that they could alter in the tree. */
+export async function noteChanges(run: Run, store: Store, source: string, changes: readonly Change[]): Promise<void> {
+  if (changes.length === 0) return;
+  const { rules, settings } = run;
+  const tasks = { changed: new Set<string>(), relink: new Set<string>(), plan: new Set<string>() };
+  const arrived: string[] = [];
+  const fired: string[] = [];
+  const gained: FactRow[] = [];
+  const lost: FactRow[] = [];
+  let playbooksChanged = false;
+
+  for (const { key, before, after } of changes) {
+    for (const { record, row } of [before, after].filter((side) => side !== undefined)) {
+      if (record.kind === 'message') {
+        tasks.relink.add(row.whole as string);
+        tasks.plan.add(planTask.month(localMonth(row.at.slice(0, 24), settings.timezone), row.whole as string));
+      } else if (record.kind === 'note' && record.type === 'playbook') playbooksChanged = true;
+      else if (record.kind === 'comment' || record.kind === 'transcript') {
+        if (row.whole) tasks.changed.add(row.whole);
+      } else if (record.kind !== 'person') tasks.changed.add(key);
+    }
+    if (after?.record.kind === 'transcript' && !before) arrived.push(after.row.whole as string);
+
+    const [old, now] = [before ? factsOf(before.record, rules) : [], after ? factsOf(after.record, rules) : []];
+    gained.push(...lacking(key, now, old));
+    lost.push(...lacking(key, old, now));
+    if ((before ? outlineOf(before.record, rules) : '') !== (after ? outlineOf(after.record, rules) : ''))
+      fired.push(key);
+  }
+
+  await store.facts.remove(lost);
+  await store.facts.add(gained);
+  await store.queue.fire([...fired, ...[...gained, ...lost].map((fact) => fact.term)]);
+  await store.queue.add(Stage.changed, tasks.changed);
+  await store.queue.add(Stage.relink, tasks.relink);
+  await store.queue.add(Stage.plan, tasks.plan);
+  await store.queue.add(Stage.announce, arrived);
+  await store.queue.add(Stage.render, [ROOT_PART]);
+  if (playbooksChanged) await store.queue.add(Stage.render, (await store.links.customerOwners()).map(customerPart));
+  await dropUnusedBlobs(store, lost);
+  await noteNewest(store, source, changes);
+}
+
+async function dropUnusedBlobs(store: Store, lost: readonly FactRow[]): Promise<void> {
+  const released = lost.filter(({ key }) => parseKey(key).kind === 'document').map((fact) => fact.term);
+  const unused = [...(await store.facts.values(released))].filter(([, users]) => users.length === 0);
+  await store.blobs.remove(unused.map(([name]) => name.slice(term('blob', '').length)));
+}
+
+async function noteNewest(store: Store, source: string, changes: readonly Change[]): Promise<void> {
+  const entries = store.entries<Newest>(NEWEST);
+  const newest = (await entries.get(source)) ?? { at: null, stale: false };
+  for (const { before, after } of changes) {
+    const at = after?.row.active ?? '';
+    if (at > (newest.at ?? '')) newest.at = at;
+    else if (before && (!after || (before.row.active === newest.at && at < (newest.at ?? '')))) newest.stale = true;
+  }
+  await entries.set(source, newest);
+}

@@ -1,0 +1,51 @@
+import { sha256 } from '../../model/digest.js';
+import { ORPHAN } from '../../store/manifest.js';
+import { Stage } from '../../store/queue.js';
+import type { FileRow } from '../../store/tables.js';
+import { splitKey } from '../parts/keys.js';
+import { breathe, type Run } from '../run.js';
+import { isInput } from './publish.js';
+
+/** The row as it should now be, or `null` if it is right. An empty digest has the file written again. */
+async function review({ target }: Run, row: FileRow, stamp: string | null, readAll: boolean): Promise<FileRow | null> {
+  if (stamp === null) return { ...row, stamp, digest: '', theirs: 0 };
+  if (row.theirs) return null;
+  if (row.digest === '') return { ...row, stamp, theirs: row.stamp === null ? row.editable : 0 };
+  if (stamp === row.stamp && !readAll) return null;
+  const content = await target.read(row.path);
+  if (content && sha256(content) === row.digest) return stamp === row.stamp ? null : { ...row, stamp };
+  return row.editable ? { ...row, stamp, theirs: 1 } : { ...row, stamp, digest: '' };
+}
+
+/**
+ * Finds managed files that were deleted or altered, and queues their parts. A file is read only when its stamp
+ * changed, unless `readAll`.
+ */
+export async function auditTree(run: Run, readAll: boolean): Promise<void> {
+  for await (const rows of run.store.manifest.list()) {
+    const stamps = await run.target.stamps(rows.map(({ path }) => path));
+    const changed: FileRow[] = [];
+    for (const [index, row] of rows.entries()) {
+      const stamp = stamps[index] ?? null;
+      const untouched = stamp !== null && stamp === row.stamp && row.digest !== '' && !readAll;
+      const reviewed = untouched || isInput(run, row.path) ? null : await review(run, row, stamp, readAll);
+      if (reviewed) changed.push(reviewed);
+    }
+    if (changed.length > 0) {
+      const parts = changed.filter(({ digest, part }) => digest === '' && part !== ORPHAN).map(({ part }) => part);
+      const shared = (part: string): boolean => splitKey(part)[0] === 'shared';
+      await run.store.transaction(async (store) => {
+        await store.manifest.put(changed);
+        await store.queue.add(
+          Stage.render,
+          parts.filter((part) => !shared(part)),
+        );
+        await store.queue.add(
+          Stage.assemble,
+          parts.filter(shared).map((part) => splitKey(part)[1]),
+        );
+      });
+    }
+    await breathe(run);
+  }
+}

@@ -1,0 +1,122 @@
+import { term } from '../link/facts.js';
+import type { Batch, Json, Skipped } from '../model/connector.js';
+import { keyOf } from '../model/keys.js';
+import { SourceRecord } from '../model/records.js';
+import { recordRow } from '../store/records.js';
+import type { Store } from '../store/store.js';
+import { type RecordRow, RecordState } from '../store/tables.js';
+import { type Change, noteChanges, type Version } from './changes.js';
+import { mergeRecords, revives } from './merge.js';
+import type { Run } from './run.js';
+
+export interface Ingested {
+  changed: number;
+  unchanged: number;
+  skipped: Skipped[];
+}
+
+export const cursorSpace = (source: string): string => `cursors:${source}`;
+
+function longestText(value: unknown): number {
+  if (typeof value === 'string') return value.length;
+  return value instanceof Object
+    ? Object.values(value).reduce<number>((most, item) => Math.max(most, longestText(item)), 0)
+    : 0;
+}
+
+/** A valid record with its JSON, or why it is refused. */
+function validate(run: Run, candidate: SourceRecord): { record: SourceRecord; data: string } | Skipped {
+  const refuse = (reason: string): Skipped => ({
+    item: `${candidate?.kind} ${String(candidate?.id).slice(0, 200)}`,
+    reason,
+  });
+  const parsed = SourceRecord.safeParse(candidate);
+  if (!parsed.success) {
+    const [issue] = parsed.error.issues;
+    return refuse(`its ${issue?.path.join('.')} is not usable (${issue?.message}). Correct it in the source.`);
+  }
+  const record = parsed.data;
+  if (/[\p{Cc}\p{Cs}]/u.test(record.id)) return refuse('its id or name holds control characters. Rename it.');
+  const data = JSON.stringify(record);
+  const limit = run.config.limits.fieldCharacters;
+  if (data.length > limit && longestText(record) > limit) {
+    return refuse(`one of its values is over limits.fieldCharacters (${limit}). Raise that key to keep it.`);
+  }
+  return { record, data };
+}
+
+export function liveVersion(row: RecordRow | undefined): Version | undefined {
+  return row?.state === RecordState.live ? { row, record: JSON.parse(row.data) as SourceRecord } : undefined;
+}
+
+async function storeRecords(run: Run, store: Store, source: string, batch: Batch, current: boolean): Promise<Ingested> {
+  const result: Ingested = { changed: 0, unchanged: 0, skipped: [] };
+  const incoming: Version[] = [];
+  for (const candidate of batch.records ?? []) {
+    const valid = validate(run, candidate);
+    if ('reason' in valid) result.skipped.push(valid);
+    else incoming.push({ record: valid.record, row: recordRow(source, valid.record, valid.data) });
+  }
+  const rows = await store.records.rows(incoming.map(({ row }) => row.key));
+  const changes = new Map<string, Change & { after: Version }>();
+
+  for (const version of incoming) {
+    const { key } = version.row;
+    const row = changes.get(key)?.after.row ?? rows.get(key);
+    if (row && row.state !== RecordState.live && !revives(row, version.record, current)) {
+      const item = `${version.record.kind} ${version.record.id}`;
+      result.skipped.push({ item, reason: 'it was deleted or made private, and this copy is no newer', byRule: true });
+      continue;
+    }
+    if (row?.data === version.row.data) {
+      result.unchanged++;
+      continue;
+    }
+    const stored = liveVersion(row);
+    let after = version;
+    if (stored) {
+      const record = mergeRecords(stored.record, version.record);
+      after = { record, row: recordRow(source, record, JSON.stringify(record)) };
+    }
+    if (after.row.data === row?.data) {
+      result.unchanged++;
+      continue;
+    }
+    result.changed++;
+    changes.set(key, { key, before: changes.has(key) ? changes.get(key)?.before : stored, after });
+  }
+
+  await store.records.put(Array.from(changes.values(), ({ after }) => after.row));
+  await noteChanges(run, store, source, [...changes.values()]);
+  return result;
+}
+
+/** Commits a batch: its records, the work they cause and its cursors, all or nothing. */
+export function ingest(run: Run, source: string, batch: Batch, current: boolean): Promise<Ingested> {
+  return run.store.transaction(async (store) => {
+    const result = await storeRecords(run, store, source, batch, current);
+
+    // After the records, whose changes may have released an original that another file now has.
+    const blobs = batch.blobs ?? [];
+    const users = await store.facts.values(blobs.map(({ digest }) => term('blob', digest)));
+    await store.blobs.add(blobs.filter(({ digest }) => users.get(term('blob', digest))?.length));
+    await store.queue.fire(users.keys());
+
+    await store.deletions.doom(
+      (batch.deleted ?? []).map((ref) => ({
+        key: keyOf(source, ref),
+        source,
+        version: ref.version ?? null,
+        state: RecordState.deleted,
+      })),
+    );
+    await store.deletions.markSeen(source, batch.present?.map((ref) => keyOf(source, ref)) ?? []);
+    for (const selection of batch.complete ?? []) await store.deletions.doomUnseen(source, selection);
+
+    const cursors = Object.entries(batch.cursors ?? {});
+    const saved = store.entries<Json>(cursorSpace(source));
+    await saved.setMany(cursors.filter(([, value]) => value !== null));
+    await saved.remove(cursors.filter(([, value]) => value === null).map(([key]) => key));
+    return result;
+  });
+}

@@ -1,0 +1,77 @@
+import { resolve } from 'node:path';
+import { type Config, type ConfigOptions, resolveLocation } from '../config/load.js';
+import { checkEncoding } from '../input/file.js';
+import type { KeyValues } from '../model/connector.js';
+import { UsageError } from '../model/errors.js';
+import type { Input } from '../model/input.js';
+import { hasCredentials, routesTo } from './context.js';
+import type { SyncEvent } from './report.js';
+import type { SourceJob } from './steps.js';
+
+export interface SyncOptions extends ConfigOptions {
+  /** Only this source, or these. An empty list reads none, and only applies the config to what is stored. */
+  source?: string | readonly string[] | undefined;
+  /** An export to read for that one source, in place of what the config says. */
+  from?: string | undefined;
+  encoding?: string | undefined;
+  /** Ignore cursors, read and check everything, and render every part again. */
+  full?: boolean | undefined;
+  /** The exports are complete for the object types and channels in them: delete what they lack. */
+  prune?: boolean | undefined;
+  /** Go on even when over half of a source's records would be removed. */
+  allowDeletes?: boolean | undefined;
+  /** Take over a tree whose state was lost. */
+  adopt?: boolean | undefined;
+  /** Report what would change, and change nothing. */
+  dryRun?: boolean | undefined;
+  /** Stops the run between two batches. The next one goes on from there. */
+  signal?: AbortSignal | undefined;
+  onEvent?: ((event: SyncEvent) => void) | undefined;
+  /** In place of the clock, for tests. */
+  now?: Date | undefined;
+  /** @internal Exports held elsewhere than on disk, by source. */
+  inputs?: Record<string, Input> | undefined;
+}
+
+export type JobPlan = (secrets: KeyValues<string>) => SourceJob[];
+
+/** Works out what a run is to read. Wrong usage is refused here, before any state is made. */
+export function planJobs(config: Config, options: SyncOptions): JobPlan {
+  const { inputs = {}, encoding } = options;
+  const named = typeof options.source === 'string' ? [options.source] : options.source;
+  if (options.from && named?.length !== 1)
+    throw new UsageError('--from needs one --source, to say whose export it is.');
+  if (encoding) checkEncoding(encoding);
+  const from = options.from && resolveLocation(resolve(options.cwd ?? '.'), options.from);
+
+  const sources = named
+    ? [...new Set(named)].map((name) => {
+        const source = config.sources.find((each) => each.name === name.toLowerCase() || each.name === name);
+        if (source) return source;
+        const known = config.sources.map((each) => each.name).join(', ');
+        throw new UsageError(`"${name}" is not a source, or lacks its section in the config. Choose from: ${known}.`);
+      })
+    : config.sources.filter(({ configured, name }) => configured || name in inputs);
+  if (!named && sources.length === 0) {
+    throw new UsageError(
+      'No source is configured. Run "greppable init" to write a config; or read an export with --source NAME --from PATH; or set an API\'s credentials and give --source NAME.',
+    );
+  }
+  const unreadable = sources.filter(
+    (source) =>
+      !(from || inputs[source.name] || source.input || (source.connector.pull && hasCredentials(source, config.env))),
+  );
+  // With something else to read, such a source merely fails.
+  if (unreadable.length > 0 && unreadable.length === sources.length) {
+    throw new UsageError(
+      unreadable.map((source) => `${source.name} has nothing to read from: ${routesTo(source)}.`).join('\n'),
+    );
+  }
+
+  const { full = false, prune = false, allowDeletes = false, now = new Date() } = options;
+  return (secrets) =>
+    sources.map((source) => ({
+      source,
+      options: { from: from || inputs[source.name], encoding, full, prune, allowDeletes, now, secrets },
+    }));
+}

@@ -1,0 +1,144 @@
+import { Finder } from '../link/finder.js';
+import { type Link, linkOf, type Thing } from '../link/link.js';
+import { filedAt, parseKey } from '../model/keys.js';
+import { customerIdOf, customerOwner, unassignedOwner } from '../store/links.js';
+import { Stage } from '../store/queue.js';
+import { parseRecord } from '../store/records.js';
+import type { Store } from '../store/store.js';
+import { type LinkRow, RecordState } from '../store/tables.js';
+import { Lookups } from './lookups.js';
+import { moveTask } from './moves.js';
+import { customerPart, partOf, planTask } from './parts/keys.js';
+import { drain, type Run } from './run.js';
+
+const BATCH = 2000;
+
+export const parseLink = (row: LinkRow): Link => JSON.parse(row.data) as Link;
+
+/** A bare stand-in for a thing whose parts arrived without it. */
+export function placeholder(key: string): Thing {
+  return parseKey(key) as Thing;
+}
+
+/** What a thing's file is called, before that is made unique. */
+export function plainName(thing: Thing): string | null {
+  switch (thing.kind) {
+    case 'ticket':
+      return thing.number || thing.id;
+    case 'call':
+      return thing.id;
+    case 'channel':
+      return thing.name || thing.id;
+    case 'document':
+      return thing.id.replace(/\.pdf$/i, '');
+    case 'note':
+      return thing.name;
+    default:
+      return null;
+  }
+}
+
+function linkRow(key: string, thing: Thing, link: Link): LinkRow {
+  const { kind, source } = thing;
+  const at = filedAt(thing);
+  const name = plainName(thing);
+  const group = kind === 'channel' ? key : name === null ? `${source}/${at.slice(0, 7) || 'undated'}` : source;
+  const owner = link.customer ? customerOwner(link.customer.id) : unassignedOwner(group);
+  // All documents share one folder, and a customer's channels have no files of their own.
+  const folder = kind === 'document' ? '' : kind === 'channel' ? source : owner;
+  const hasFile = name !== null && !(kind === 'channel' && link.customer);
+  const slot = hasFile ? `${kind} ${folder} ${name.normalize('NFC').toUpperCase().toLowerCase()}` : null;
+  return { key, source, kind, owner, at, slot, alias: link.alias ?? null, data: JSON.stringify(link) };
+}
+
+async function loadThings(store: Store, keys: readonly string[]): Promise<Map<string, Thing>> {
+  const rows = await store.records.rows(keys);
+  const things = new Map<string, Thing>();
+  for (const key of keys) {
+    const row = rows.get(key);
+    if (row?.state === RecordState.live) things.set(key, parseRecord(row) as Thing);
+    else if (!row && (await store.records.places(key, 'asc', 1)).length > 0) things.set(key, placeholder(key));
+  }
+  return things;
+}
+
+interface Relinked {
+  before: LinkRow | undefined;
+  after: LinkRow | undefined;
+}
+
+async function queueEffects(run: Run, store: Store, relinked: readonly Relinked[]): Promise<void> {
+  const render = new Set<string>();
+  const plan = new Set<string>();
+  const analyse: string[] = [];
+  const moves: string[] = [];
+  const announce: string[] = [];
+  const slots = new Set<string>();
+  const touch = (row: LinkRow): void => {
+    render.add(partOf(row));
+    if (row.kind === 'channel') plan.add(planTask.channels(row.owner));
+  };
+
+  for (const { before, after } of relinked) {
+    const linkChanged = before?.data !== after?.data;
+    for (const row of [before, after].filter((side) => side !== undefined)) {
+      touch(row);
+      if (row.slot && before?.slot !== after?.slot) slots.add(row.slot);
+      if (customerIdOf(row.owner) === null) continue;
+      if (linkChanged || row.kind === 'call') render.add(customerPart(row.owner));
+      if (row.kind === 'call') plan.add(planTask.calls(row.owner));
+    }
+    if (after?.kind === 'document' && run.analyser) analyse.push(after.key);
+    const from = before && before.owner !== after?.owner ? parseLink(before).customer : null;
+    const to = after && customerIdOf(after.owner);
+    if (from) announce.push(customerPart(customerOwner(from.id)));
+    if (from && to) moves.push(moveTask(from, to));
+  }
+  // A file's name depends on whether another thing wants the same one.
+  for (const rival of await store.links.inSlots([...slots])) touch(rival);
+
+  await store.queue.add(Stage.render, render);
+  await store.queue.add(Stage.plan, plan);
+  await store.queue.add(Stage.analyse, analyse);
+  await store.queue.add(Stage.move, moves);
+  await store.queue.add(Stage.announce, announce);
+}
+
+async function linkBatch(run: Run, lookups: Lookups, stage: Stage, keys: string[]): Promise<void> {
+  const things = [...(await loadThings(run.store, keys))];
+  await lookups.preload(
+    things.flatMap(([key, thing]) => {
+      if (thing.kind === 'account') return [key];
+      return 'accountId' in thing && thing.accountId ? [`account:${thing.accountId}`] : [];
+    }),
+  );
+  const results = await lookups.resolve(things, ([key, thing], { directory, warn }) =>
+    linkRow(key, thing, linkOf(new Finder(directory, run.rules, warn), thing)),
+  );
+  for (const { warnings } of results) for (const warning of warnings) run.warn(warning);
+
+  const old = await run.store.links.get(keys);
+  const fresh = new Map(results.map(({ value }) => [value.key, value]));
+  const all = keys.map((key) => ({ key, before: old.get(key), after: fresh.get(key) }));
+  const relinked = all.filter(({ before, after }) => stage === Stage.changed || before?.data !== after?.data);
+
+  await run.store.transaction(async (store) => {
+    await store.links.put(relinked.flatMap(({ after }) => after ?? []));
+    await store.links.remove(relinked.flatMap(({ key, after }) => (after ? [] : [key])));
+    await queueEffects(run, store, relinked);
+    await store.queue.watch(
+      Stage.relink,
+      results.map(({ value, terms }) => ({ task: value.key, terms })),
+    );
+    await store.queue.done(Stage.changed, stage === Stage.changed ? keys : []);
+    await store.queue.done(Stage.relink, keys);
+  });
+}
+
+/** Links every thing that changed, or whose link rests on something that did. */
+export async function linkChanged(run: Run): Promise<void> {
+  const lookups = new Lookups(run.store);
+  for (const stage of [Stage.changed, Stage.relink]) {
+    await drain(run, stage, { size: BATCH, step: 'linking' }, (keys) => linkBatch(run, lookups, stage, keys));
+  }
+}

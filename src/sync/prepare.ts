@@ -1,0 +1,72 @@
+import { relative, sep } from 'node:path';
+import { isUrl } from '../config/load.js';
+import { FACT_KINDS, factsOf } from '../link/facts.js';
+import { sha256 } from '../model/digest.js';
+import { UsageError } from '../model/errors.js';
+import { keyOf } from '../model/keys.js';
+import { Stage } from '../store/queue.js';
+import type { Store } from '../store/store.js';
+import { ROOT_PART } from './parts/keys.js';
+import type { Run } from './run.js';
+import { renderSettings } from './settings.js';
+
+/** Raise it when linking or the loading of parts changes, so that stored trees are rendered again. */
+const CORE_REVISION = 1;
+
+interface Applied {
+  facts: string;
+  tree: string;
+}
+
+function folderInTree(tree: string, input: string): string[] {
+  if (isUrl(tree) !== isUrl(input)) return [];
+  const path = relative(tree, input).split(sep).join('/');
+  if (path === '')
+    throw new UsageError(`${input} is both the tree and a source's input. Give the tree a folder of its own.`);
+  return path === '..' || path.startsWith('../') || path.includes(':') ? [] : [`${path}/`];
+}
+
+/** Works out which folders of the tree are input. One named by `--from` stays input for later runs. */
+export async function findInputFolders(run: Run, from?: string): Promise<void> {
+  const { config, store } = run;
+  const remembered = store.entries<boolean>('input-folders');
+  for (const folder of from ? folderInTree(config.output, from) : []) await remembered.set(folder, true);
+  run.inputFolders = [
+    ...(await remembered.all()).keys(),
+    ...config.sources.flatMap(({ input }) => (input ? folderInTree(config.output, input) : [])),
+  ];
+  run.settings = renderSettings(config, run.inputFolders);
+}
+
+async function rebuildFacts(run: Run, store: Store): Promise<void> {
+  await store.facts.clear();
+  for (const kind of FACT_KINDS) {
+    for await (const records of store.records.ofKind(kind)) {
+      await store.facts.add(
+        records.flatMap((record) =>
+          factsOf(record, run.rules).map(([term, value]) => ({ term, value, key: keyOf(record.source, record) })),
+        ),
+      );
+    }
+  }
+}
+
+/** Makes a changed config take effect from the store alone, by queueing everything that it could reach. */
+export async function applySettings(run: Run, everything: boolean): Promise<void> {
+  const { config, rules, settings, inputFolders, analyser } = run;
+  const digest = (...values: unknown[]): string => sha256(JSON.stringify([CORE_REVISION, ...values]));
+  const layouts = config.layouts.map(({ name, version }) => [name, version]);
+  const wanted: Applied = {
+    facts: digest(rules.ownDomains, rules.idField),
+    tree: digest(rules, settings, layouts, inputFolders, analyser?.id),
+  };
+  const applied = await run.store.entries<Applied>('settings').get('applied');
+  if (!everything && applied?.tree === wanted.tree) return;
+
+  await run.store.transaction(async (store) => {
+    if (everything || applied?.facts !== wanted.facts) await rebuildFacts(run, store);
+    await store.queue.addEverything();
+    await store.queue.add(Stage.render, [ROOT_PART]);
+    await store.entries<Applied>('settings').set('applied', wanted);
+  });
+}

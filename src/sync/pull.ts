@@ -1,0 +1,217 @@
+import { existsSync, realpathSync } from 'node:fs';
+import type { SourceSettings } from '../config/load.js';
+import { type OpenInput, openInput } from '../input/open.js';
+import type { Batch, Json, KeyValues, Skipped } from '../model/connector.js';
+import { sha256 } from '../model/digest.js';
+import { GreppableError, messageOf } from '../model/errors.js';
+import type { Input } from '../model/input.js';
+import { apiContext, hasCredentials, routesTo, sourceContext } from './context.js';
+import { settleDeletions, TooManyDeletions } from './deletions.js';
+import { cursorSpace, ingest } from './ingest.js';
+import { emptySourceReport, type SourceReport } from './report.js';
+import { breathe, type Run } from './run.js';
+import { isStateFault } from './state-faults.js';
+import { type SourceStatus, sourceStatuses } from './status.js';
+
+export interface PullOptions {
+  /** An export in place of the source's configured input: a path, or files from elsewhere. */
+  from?: string | Input | undefined;
+  encoding?: string | undefined;
+  full: boolean;
+  prune: boolean;
+  allowDeletes: boolean;
+  now: Date;
+  secrets: KeyValues<string>;
+}
+
+/** The export that a source last read whole. Its problems are told again for as long as it stays the same. */
+interface LastExport {
+  fingerprint: string;
+  problems: string[];
+}
+
+const HOUR = 3_600_000;
+const PROBLEMS_KEPT = 1000;
+const RULE_SKIPS_NAMED = 50;
+
+/** One source's part of a run. */
+class Pull {
+  readonly report: SourceReport;
+  swept = false;
+  private readonly problems: string[] = [];
+  private ruleSkips = 0;
+  private passingFailure = false;
+  /** The cursors that this pull has moved, as they were before it. */
+  private readonly earlierCursors = new Map<string, Json | undefined>();
+
+  constructor(
+    private readonly run: Run,
+    private readonly source: SourceSettings,
+    private readonly options: PullOptions,
+  ) {
+    this.report = emptySourceReport(source.name);
+  }
+
+  async perform(status: SourceStatus): Promise<void> {
+    const from = this.options.from ?? this.source.input;
+    // A killed run may have left deletions behind, and they are older than anything read now.
+    await this.attempt(() => this.settle());
+    await this.attempt(() => (from ? this.readExport(from) : this.readApi(status)));
+    await this.attempt(() => this.settle());
+  }
+
+  private async attempt(step: () => Promise<void>): Promise<void> {
+    try {
+      await step();
+    } catch (error) {
+      this.run.signal.throwIfAborted();
+      if (isStateFault(error)) throw error;
+      this.fail(messageOf(error));
+    }
+  }
+
+  private async settle(): Promise<void> {
+    const { name } = this.source;
+    try {
+      this.report.deleted += await settleDeletions(this.run, name, this.options.allowDeletes);
+    } catch (error) {
+      if (!(error instanceof TooManyDeletions)) throw error;
+      // The next run must meet the same deletions again, to refuse or to allow them.
+      await this.run.store.transaction(async (store) => {
+        const cursors = store.entries<Json>(cursorSpace(name));
+        await cursors.remove([...this.earlierCursors.keys()]);
+        await cursors.setMany(
+          [...this.earlierCursors].filter((entry): entry is [string, Json] => entry[1] !== undefined),
+        );
+        await store.deletions.spareAll(name);
+      });
+      this.swept = false;
+      throw error;
+    }
+  }
+
+  private async readApi(status: SourceStatus): Promise<void> {
+    const { run, source, options } = this;
+    if (!source.connector.pull || !hasCredentials(source, run.config.env)) {
+      throw new GreppableError(`nothing to read from: ${routesTo(source)}.`);
+    }
+    const sinceSweep = options.now.getTime() - Date.parse(status.lastSweep ?? '');
+    const sweep = options.full || !(sinceSweep >= 0 && sinceSweep < source.sweepHours * HOUR);
+    await run.store.entries('exports').remove([source.name]);
+    await this.consume(source.connector.pull(apiContext(run, source, { ...options, sweep })), true);
+    this.swept = sweep && !this.passingFailure;
+  }
+
+  private async readExport(from: string | Input): Promise<void> {
+    const { run, source, options } = this;
+    const { name, connector } = source;
+    if (!connector.readExport) throw new GreppableError(`it reads no exports: ${routesTo(source)}.`);
+    const encoding = options.encoding ?? source.encoding;
+    const opened = typeof from === 'string' ? this.open(from, encoding) : undefined;
+    try {
+      const input = opened ?? (from as Input);
+      // An empty folder is more often an unmounted disk than a wish to delete everything.
+      const isKept = connector.readsFolder && from === source.input && (await hasFiles(input));
+      const prune = options.prune || Boolean(isKept);
+      const { timezone, limits } = run.config;
+      const how = [connector.revision, source.config, encoding, prune, timezone, limits];
+      const fingerprint = opened && sha256(JSON.stringify([await opened.fingerprint(), how]));
+
+      const exports = run.store.entries<LastExport>('exports');
+      const last = await exports.get(name);
+      if (last && last.fingerprint === fingerprint && !options.full) {
+        this.report.upToDate = true;
+        for (const problem of last.problems) this.problem(problem);
+        return;
+      }
+      await exports.remove([name]);
+      await this.consume(connector.readExport({ ...sourceContext(run, source, options.full), input, prune }), prune);
+      await this.settle();
+      if (fingerprint && this.report.errors.length === 0)
+        await exports.set(name, { fingerprint, problems: this.problems });
+    } finally {
+      opened?.close();
+    }
+  }
+
+  private open(path: string, encoding: string | undefined): OpenInput {
+    const { limits, output } = this.run.config;
+    const tree = existsSync(output) ? realpathSync(output) : output;
+    return openInput(path, {
+      encoding,
+      limits,
+      isOutput: (location) => location === tree,
+      onLink: (location) =>
+        this.run.warn(
+          `${this.source.name}: ${location} is a link to a folder, or out of the input, and is not followed.`,
+        ),
+    });
+  }
+
+  private async consume(batches: AsyncIterable<Batch>, current: boolean): Promise<void> {
+    const { run, report } = this;
+    for await (const batch of batches) {
+      const moved = Object.keys(batch.cursors ?? {}).filter((key) => !this.earlierCursors.has(key));
+      if (moved.length > 0) {
+        const earlier = await run.store.entries<Json>(cursorSpace(report.name)).getMany(moved);
+        for (const key of moved) this.earlierCursors.set(key, earlier.get(key));
+      }
+
+      const { changed, unchanged, skipped } = await ingest(run, report.name, batch, current);
+      report.changed += changed;
+      report.unchanged += unchanged;
+      for (const skip of [...(batch.skipped ?? []), ...skipped]) this.skip(skip);
+      report.read = report.changed + report.unchanged + report.skipped;
+      for (const { item, reason, lasting } of batch.failed ?? []) {
+        this.fail(reason.startsWith(item) ? reason : `${item}: ${reason}`);
+        this.passingFailure ||= !lasting;
+      }
+      run.progress(`reading ${report.name}`, report.read);
+      await breathe(run);
+    }
+  }
+
+  private skip({ item, reason, byRule, count = 1 }: Skipped): void {
+    const { name } = this.source;
+    this.report.skipped += count;
+    const message = `${name}: skipped ${reason.startsWith(item) ? reason : `${item}: ${reason}`}`;
+    if (!byRule) this.problem(message);
+    else if (++this.ruleSkips <= RULE_SKIPS_NAMED) this.run.warn(message);
+    else this.run.warn(`${name}: more items were left out by rule; the summary counts them.`);
+  }
+
+  private problem(message: string): void {
+    this.report.problems++;
+    if (this.problems.length < PROBLEMS_KEPT) this.problems.push(this.run.scrub(message));
+    this.run.warn(message);
+  }
+
+  private fail(message: string): void {
+    this.report.errors.push(this.run.scrub(message));
+  }
+}
+
+async function hasFiles(input: Input): Promise<boolean> {
+  for await (const _file of input.files()) return true;
+  return false;
+}
+
+/** Reads one source into the store. Its failure is reported, not thrown, and keeps what was read before it. */
+export async function pullSource(run: Run, source: SourceSettings, options: PullOptions): Promise<SourceReport> {
+  const statuses = sourceStatuses(run.store);
+  const status = (await statuses.get(source.name)) ?? {};
+  const pull = new Pull(run, source, options);
+  await pull.perform(status);
+
+  const at = options.now.toISOString();
+  const { errors } = pull.report;
+  const more = errors.length > 1 ? ` (and ${errors.length - 1} more)` : '';
+  await statuses.set(source.name, {
+    ...status,
+    lastAttempt: at,
+    failing: errors.length > 0,
+    ...(errors.length > 0 ? { lastError: { at, message: errors[0] + more } } : { lastSuccess: at }),
+    ...(pull.swept ? { lastSweep: at } : {}),
+  });
+  return pull.report;
+}

@@ -1,0 +1,62 @@
+import type { SourceSettings } from '../config/load.js';
+import { analyseDocuments } from './analyse-step.js';
+import { auditTree } from './files/audit.js';
+import { recoverJournal } from './files/journal.js';
+import { removeOrphans } from './files/publish.js';
+import { linkChanged } from './link-step.js';
+import { followMoves } from './moves.js';
+import { planParts } from './plan-step.js';
+import { applySettings, findInputFolders } from './prepare.js';
+import { type PullOptions, pullSource } from './pull.js';
+import { assembleChanged, renderChanged } from './render-step.js';
+import type { Run } from './run.js';
+
+export interface SourceJob {
+  source: SourceSettings;
+  options: PullOptions;
+}
+
+/** Brings the store in line with the config and the tree, before anything new is read. */
+export async function prepare(
+  run: Run,
+  { full = false, from }: { full?: boolean; from?: string | undefined } = {},
+): Promise<void> {
+  await findInputFolders(run, from);
+  await applySettings(run, full);
+  await recoverJournal(run);
+  await auditTree(run, full);
+}
+
+/** Side by side. When one ends the run, the others are still awaited, so that none writes to a closed store. */
+export async function pullAll(run: Run, jobs: readonly SourceJob[]): Promise<void> {
+  const results = await Promise.allSettled(jobs.map(({ source, options }) => pullSource(run, source, options)));
+  for (const result of results) {
+    if (result.status === 'rejected') throw result.reason;
+    run.report.sources.push(result.value);
+  }
+}
+
+/** Turns queued changes into queued parts. */
+export async function link(run: Run): Promise<void> {
+  await linkChanged(run);
+  await planParts(run);
+  await analyseDocuments(run);
+}
+
+/** What is left once every part has been rendered. */
+export async function finish(run: Run): Promise<void> {
+  const { report, store } = run;
+  await assembleChanged(run);
+  await followMoves(run);
+  await removeOrphans(run);
+  const unassigned = await store.links.unassignedCounts();
+  for (const source of report.sources) source.unassigned = unassigned[source.name] ?? 0;
+  report.ok = report.sources.every(({ errors }) => errors.length === 0);
+}
+
+/** Does all queued work, whichever run queued it. */
+export async function updateTree(run: Run): Promise<void> {
+  await link(run);
+  await renderChanged(run);
+  await finish(run);
+}

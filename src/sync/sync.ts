@@ -1,0 +1,61 @@
+import type { Config } from '../config/load.js';
+import type { DocumentAnalyser } from '../model/analyser.js';
+import { rehearsalOf } from '../publish/rehearsal.js';
+import { runAfterSync } from './after-sync.js';
+import { collectNews } from './announce.js';
+import { planJobs, type SyncOptions } from './jobs.js';
+import { isStateLost, lostStateError, treeClaim } from './lost-state.js';
+import type { SyncReport } from './report.js';
+import { createRun, type Run } from './run.js';
+import { openTarget, withState } from './state.js';
+import { recordRun } from './status.js';
+import { prepare, pullAll, type SourceJob, updateTree } from './steps.js';
+
+export async function perform(run: Run, jobs: readonly SourceJob[], full: boolean): Promise<void> {
+  const from = jobs.map(({ options }) => options.from).find((input) => typeof input === 'string');
+  await prepare(run, { full, from });
+  await pullAll(run, jobs);
+  await updateTree(run);
+}
+
+/** `analyser` is handed in, so that a sync loads no model client unless the config names a model. */
+export async function syncWith(config: Config, options: SyncOptions, analyser?: DocumentAnalyser): Promise<SyncReport> {
+  const { dryRun = false, full = false, adopt = false } = options;
+  const plan = planJobs(config, options);
+  const target = await openTarget(config);
+  const started = new Date();
+
+  return withState(config, { lockAs: 'greppable sync', create: !dryRun }, async ({ store, secrets }) => {
+    const jobs = plan(secrets);
+    const lost = await isStateLost({ store, target });
+    const claim = (await treeClaim(store).get('tree')) ?? (lost ? 'adopting' : 'owned');
+
+    if (dryRun || (lost && !adopt)) {
+      return store.rehearse(async (rehearsed) => {
+        const run = createRun(config, rehearsed, rehearsalOf(target), { ...options, analyser });
+        run.report.dryRun = true;
+        run.adopting = claim === 'adopting';
+        run.replaced = [];
+        await perform(run, jobs, full);
+        if (lost && !adopt) throw lostStateError(run, run.replaced);
+        await collectNews(run);
+        return run.report;
+      });
+    }
+
+    const run = createRun(config, store, target, { ...options, analyser });
+    run.adopting = claim === 'adopting';
+    await treeClaim(store).set('tree', claim);
+    await perform(run, jobs, full);
+    const { report } = run;
+    if (run.adopting && report.ok) await treeClaim(store).set('tree', 'owned');
+
+    const markDelivered = await collectNews(run);
+    if (await runAfterSync(run)) await markDelivered();
+    else report.ok = false;
+    const { ok, sources, files } = report;
+    const seconds = (Date.now() - started.getTime()) / 1000;
+    await recordRun(store, { startedAt: started.toISOString(), seconds, ok, sources, files });
+    return report;
+  });
+}
