@@ -1,7 +1,7 @@
 import type { Skipped, SourceContext } from '../../src/model/connector.js';
 import type { DocumentPage } from '../../src/model/records.js';
 import type { DocumentsConfig } from './index.js';
-import { EXTRACTOR_VERSION, type Jobs, type PdfText, type Refusal } from './jobs.js';
+import { EXTRACTOR_VERSION, type Jobs, OVER_MEMORY, type PdfText, type Refusal } from './jobs.js';
 import { JobFailed, Pool } from './pool.js';
 
 export type Remark = Pick<Skipped, 'reason' | 'byRule'>;
@@ -48,7 +48,7 @@ export class Extractor {
   readonly #underWay = new Map<string, Promise<Extraction>>();
 
   constructor(private readonly context: SourceContext<DocumentsConfig>) {
-    this.#pool = new Pool(context.limits.pdfSeconds, context.signal);
+    this.#pool = new Pool(context.limits, context.signal);
   }
 
   extract(digest: string, bytes: Uint8Array): Promise<Extraction> {
@@ -129,6 +129,9 @@ export class Extractor {
   }
 
   #explain(work: string, failure: JobFailed): string {
+    if (failure.message === OVER_MEMORY) {
+      return `${work} takes more memory than limits.fileMegabytes (${this.context.limits.fileMegabytes}) allows. Raise that key to read it.`;
+    }
     return failure.timedOut
       ? `${work} took longer than limits.pdfSeconds (${this.context.limits.pdfSeconds}). Raise that key to read it.`
       : `${work} stopped the PDF engine (${failure.message}). Print it to a new PDF.`;

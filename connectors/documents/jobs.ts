@@ -1,6 +1,8 @@
 /** Raise it when the same PDF would give other text, so that cached results are not used. */
 export const EXTRACTOR_VERSION = 1;
 
+export const OVER_MEMORY = 'out of memory';
+
 /** Page indexes count from 0. */
 export type PdfText = {
   pages: string[];
@@ -18,4 +20,4 @@ export interface Jobs {
   ocr: { input: { bytes: Uint8Array; page: number }; output: string };
 }
 
-export type Job = { [Name in keyof Jobs]: { name: Name } & Jobs[Name]['input'] }[keyof Jobs];
+export type Job = { [Name in keyof Jobs]: { name: Name; spareBytes: number } & Jobs[Name]['input'] }[keyof Jobs];

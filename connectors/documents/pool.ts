@@ -1,14 +1,21 @@
 import { once } from 'node:events';
 import { createRequire } from 'node:module';
-import { availableParallelism } from 'node:os';
+import { availableParallelism, totalmem } from 'node:os';
 import { Worker } from 'node:worker_threads';
 import { GreppableError, messageOf } from '../../src/model/errors.js';
-import { MEGABYTE } from '../../src/model/limits.js';
+import { type Limits, MEGABYTE } from '../../src/model/limits.js';
 import type { Jobs } from './jobs.js';
 
 /** An engine's memory never shrinks, so a thread that has held a file of this size is replaced. */
 const RETIRE_AFTER_BYTES = 32 * MEGABYTE;
+const THREAD_BYTES = 256 * MEGABYTE;
 const LONGEST_TIMER = 2 ** 31 - 1;
+
+/** A small container may see every core of its host. */
+function threadCount(): number {
+  const memory = Math.min(process.constrainedMemory() || Infinity, totalmem());
+  return Math.max(1, Math.min(availableParallelism(), Math.floor(memory / THREAD_BYTES)));
+}
 
 /** One job ran out of time or brought its thread down. Other jobs are not affected. */
 export class JobFailed extends Error {
@@ -22,7 +29,7 @@ export class JobFailed extends Error {
 
 /** Worker threads, one a core at most, each started when a job finds none free. */
 export class Pool {
-  readonly #size = availableParallelism();
+  readonly #size = threadCount();
   readonly #workers = new Set<Worker>();
   readonly #idle: Worker[] = [];
   readonly #waiting: (() => void)[] = [];
@@ -30,7 +37,7 @@ export class Pool {
   #running = 0;
 
   constructor(
-    private readonly seconds: number,
+    private readonly limits: Limits,
     private readonly signal: AbortSignal,
   ) {}
 
@@ -72,9 +79,9 @@ export class Pool {
 
   async #ask(worker: Worker, job: { name: string; bytes: Uint8Array }): Promise<unknown> {
     const late = new AbortController();
-    const timer = setTimeout(() => late.abort(), Math.min(this.seconds * 1000, LONGEST_TIMER));
+    const timer = setTimeout(() => late.abort(), Math.min(this.limits.pdfSeconds * 1000, LONGEST_TIMER));
     try {
-      worker.postMessage(job);
+      worker.postMessage({ ...job, spareBytes: Math.max(this.limits.fileMegabytes * MEGABYTE, THREAD_BYTES) });
       const signal = AbortSignal.any([late.signal, this.signal, this.#stop.signal]);
       const [output]: unknown[] = await once(worker, 'message', { signal });
       if (job.bytes.length > RETIRE_AFTER_BYTES) await this.#end(worker);

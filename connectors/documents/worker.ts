@@ -1,8 +1,11 @@
 import { parentPort } from 'node:worker_threads';
 import type { Job, Jobs } from './jobs.js';
+import { limitMemory } from './pdf/engine.js';
 import { extractText } from './pdf/extract.js';
 
 async function perform(job: Job): Promise<Jobs[keyof Jobs]['output']> {
+  // A scan's picture is decoded whole, which takes more.
+  limitMemory(job.bytes.length + job.spareBytes * (job.name === 'ocr' ? 2 : 1));
   if (job.name === 'text') return extractText(job.bytes, job.maxPages);
   const { recognisePage } = await import('./pdf/ocr.js');
   return recognisePage(job.bytes, job.page);

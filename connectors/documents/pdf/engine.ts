@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { type Functions, init } from '@embedpdf/pdfium';
-import type { Refusal } from '../jobs.js';
+import { OVER_MEMORY, type Refusal } from '../jobs.js';
 
 type Exports = Record<keyof Functions | 'malloc' | 'free', (...values: number[]) => number> & {
   memory: { buffer: ArrayBuffer };
@@ -13,6 +13,17 @@ declare const WebAssembly: {
   Instance: new (module: object, imports: object) => { exports: Exports };
 };
 
+interface Imports {
+  env: { emscripten_resize_heap(bytes: number): unknown };
+}
+
+let memoryLimit = Infinity;
+
+/** A small file can unpack to gigabytes. Past this many bytes the call that is under way throws. */
+export function limitMemory(bytes: number): void {
+  memoryLimit = bytes;
+}
+
 /** The package's wrappers cost more than the calls made for each character, so the exports are used bare. */
 async function load(): Promise<Exports> {
   const file = createRequire(import.meta.url).resolve('@embedpdf/pdfium/pdfium.wasm');
@@ -21,7 +32,13 @@ async function load(): Promise<Exports> {
   await init({
     print(): void {},
     printErr(): void {},
-    instantiateWasm(imports: object, receive: (instance: object) => void): Exports {
+    instantiateWasm(imports: Imports, receive: (instance: object) => void): Exports {
+      const grow = imports.env.emscripten_resize_heap;
+      imports.env.emscripten_resize_heap = (bytes: number): unknown => {
+        // A plain refusal would make PDFium skip the content without a word.
+        if (bytes >>> 0 > memoryLimit) throw new Error(OVER_MEMORY);
+        return grow(bytes);
+      };
       const instance = new WebAssembly.Instance(module, imports);
       exports = instance.exports;
       receive(instance);
@@ -60,7 +77,7 @@ export function memoryAt(pointer: number, length: number): Buffer {
 
 export function copyIn(bytes: Uint8Array): number {
   const pointer = pdfium.malloc(bytes.length) >>> 0;
-  if (!pointer) throw new Error('out of memory');
+  if (!pointer) throw new Error(OVER_MEMORY);
   memoryAt(pointer, bytes.length).set(bytes);
   return pointer;
 }

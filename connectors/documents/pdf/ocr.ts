@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import Tesseract from 'tesseract.js';
+import { OVER_MEMORY } from '../jobs.js';
 import { mendHyphens } from '../text/hyphens.js';
 import { pageText } from '../text/page.js';
 import { quantile, type Word } from '../text/word.js';
@@ -20,7 +21,8 @@ const tesseract = await Tesseract.createWorker('eng', Tesseract.OEM.LSTM_ONLY, {
   langPath: join(languageData, '4.0.0_best_int'),
   cacheMethod: 'none',
 });
-await tesseract.setParameters({ user_defined_dpi: '200', debug_file: '/dev/null' });
+// Method 2 sets a threshold for each part of the page, which keeps the pale and coloured text that one for all loses.
+await tesseract.setParameters({ thresholding_method: '2', user_defined_dpi: '200', debug_file: '/dev/null' });
 
 /** The page as a grey PGM image. */
 function render(page: number, quarterTurns: number): Buffer {
@@ -30,7 +32,7 @@ function render(page: number, quarterTurns: number): Buffer {
   const width = Math.ceil((points[quarterTurns % 2 ? 1 : 0] * scale) / 4) * 4;
   const height = Math.ceil(points[quarterTurns % 2 ? 0 : 1] * scale);
   const bitmap = pdfium.FPDFBitmap_CreateEx(width, height, GREY_BITMAP, 0, 0);
-  if (!bitmap) throw new Error('out of memory');
+  if (!bitmap) throw new Error(OVER_MEMORY);
   pdfium.FPDFBitmap_FillRect(bitmap, 0, 0, width, height, WHITE);
   pdfium.FPDF_RenderPageBitmap(bitmap, page, 0, 0, width, height, quarterTurns, 0);
   const pixels = memoryAt(pdfium.FPDFBitmap_GetBuffer(bitmap) >>> 0, width * height);

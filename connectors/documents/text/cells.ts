@@ -3,6 +3,7 @@ import { type Cell, quantile, type Row, type Word } from './word.js';
 
 const BULLET = /^[•◦▪■●○‣·*–—\p{Co}-]$/u;
 const CLAUSE_NUMBER = /^(?:\d{1,3}(?:\.\d{1,3}){1,4}\.?|\(?(?:\d{1,3}|[a-z]|[ivx]{1,5})[.)])$/i;
+const DECIMALS = /^-?\d[\d,]{0,15}\.\d\d%?$|^-?\d[\d.]{0,15},\d\d%?$/;
 const CURRENCY_SIGN = /^\p{Sc}$/u;
 
 export function isMarker(text: string): boolean {
@@ -62,7 +63,8 @@ export function cellsOf(row: Row): Cell[] {
       group.length === 1 &&
       ((index === 1 && gap < 6 && isMarker(before.text) && !/^[\d\p{Sc}]/u.test(word.text)) ||
         (CURRENCY_SIGN.test(before.text) && /^[-(]?\d/.test(word.text)));
-    if (before && !leads && (gap > widest || (word.field && !word.text.startsWith('[')))) {
+    const twoAmounts = widest < 1.3 && gap > 0.3 && /^\d/.test(word.text) && DECIMALS.test(before?.text ?? '');
+    if (before && !leads && (gap > widest || twoAmounts || (word.field && !word.text.startsWith('[')))) {
       groups.push(group);
       group = [];
     }

@@ -58,6 +58,7 @@ function wraps(line: Line, next: Line, measure: Measure, wrappedBefore: boolean)
   if (next.right < cell.left || next.left > cell.right) return false;
 
   const ended = SENTENCE_END.test(ending);
+  if (ended && mostlyRightToLeft(text) !== mostlyRightToLeft(cell.text)) return false;
   const opener = text.slice(0, `${text} `.indexOf(' '));
   const marked = opener !== text && isMarker(opener);
   if (marked && (ended || opener.length === 1 || LIST_ITEM_END.test(ending))) return false;

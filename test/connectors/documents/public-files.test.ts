@@ -48,6 +48,8 @@ describeWithData('public PDFs', () => {
     ['varied/multicolumn.pdf', 'Belgium\t11.5\t30,689\tBrussels'],
     ['varied/google-doc-document.pdf', '83,190,556 2'],
     ['invoices/AzureInterior.pdf', 'Due Date:\t04/04/2023'],
+    ['invoices/AzureInterior.pdf', '0.00\t15.00%'],
+    ['invoices/AmazonWebServices.pdf', 'Account number:\t296664039561'],
     ['invoices/QualityHosting.pdf', 'Rechnungsnr.\t30064443\tKundennr.\t47774'],
     ['invoices/free_fiber.pdf', 'Montant du prélèvement : 29.99 €'],
     ['contracts/centrack-hosting.pdf', '6th day of April, 1999'],

@@ -1,4 +1,5 @@
 import { readdirSync } from 'node:fs';
+import { deflateSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
 import { documents } from '../../../connectors/documents/index.js';
 import { memoryInput } from '../../../src/input/open.js';
@@ -95,6 +96,16 @@ describe('a folder', () => {
     );
     expect(skipped).toMatchObject(causes.map((cause) => ({ reason: expect.stringMatching(cause), count: 0 })));
     expect(textOf(records.at(-1))).toEqual(['Fine']);
+  });
+
+  it('refuses a small file that unpacks to more than it may hold, and reads the next', async () => {
+    const packed = deflateSync(Buffer.alloc(200_000_000, ' '), { level: 1 });
+    const swollen = await pdfOf((page, { context }) =>
+      page.node.addContentStream(context.register(context.stream(packed, { Filter: 'FlateDecode' }))),
+    );
+    const { records } = await read({ 'a.pdf': swollen, 'b.pdf': await pdfOf('Fine') });
+    expect(records[0].problem).toMatch(/more memory than limits\.fileMegabytes/);
+    expect(textOf(records[1])).toEqual(['Fine']);
   });
 
   it('keeps the order of many files, in batches of bounded size', async () => {
