@@ -1,8 +1,9 @@
 import type { IFileSystem } from 'just-bash';
-import { GreppableError, UsageError } from '../model/errors.js';
+import { UsageError } from '../model/errors.js';
 import { guideTo } from './guide.js';
+import { type CommandResult, MOUNT_POINT } from './job.js';
 import { openScope, type ScopeOptions } from './scope.js';
-import { type CommandResult, MOUNT_POINT, Shell } from './shell.js';
+import { Shell } from './shell.js';
 import { TreeFs } from './tree-fs.js';
 
 /** bash-tool cuts a command's output at this length, but not a file that its `readFile` tool reads. */
@@ -24,7 +25,7 @@ export interface Mount {
   executeCommand(command: string): Promise<CommandResult>;
   /** The start of a file, with a note when there is more. */
   readFile(path: string): Promise<string>;
-  /** Writes to memory, and only outside the tree. */
+  /** Only below `/tmp`, which is in memory. */
   writeFiles(files: { path: string; content: string | Uint8Array }[]): Promise<void>;
 }
 
@@ -40,25 +41,21 @@ export function mountTree(options: MountOptions): Mount {
     cwd: MOUNT_POINT,
     instructions: guideTo(scope()),
     fs: new TreeFs(scope),
-    executeCommand: (command) => shell.run(command),
+
+    async executeCommand(command) {
+      const { stdout, stderr, exitCode } = await shell.run(command);
+      return { stdout, stderr, exitCode };
+    },
 
     async readFile(path) {
-      const fs = shell.fileSystem();
-      const text = await fs.readFile(fs.resolvePath(MOUNT_POINT, path));
+      const text = await shell.read(path);
       if (text.length <= READ_CHARACTERS) return text;
       const rest = text.length - READ_CHARACTERS;
       return `${text.slice(0, READ_CHARACTERS)}\n[${rest} more characters. Read them with grep or sed -n.]`;
     },
 
     async writeFiles(files) {
-      const fs = shell.fileSystem();
-      for (const { path, content } of files) {
-        const target = fs.resolvePath(MOUNT_POINT, path);
-        if (`${target}/`.startsWith(`${MOUNT_POINT}/`)) {
-          throw new GreppableError(`Cannot write ${path}: ${MOUNT_POINT} is read-only; /tmp takes scratch files.`);
-        }
-        await fs.writeFile(target, content);
-      }
+      for (const { path, content } of files) await shell.write(path, content);
     },
   };
 }

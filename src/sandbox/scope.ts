@@ -30,7 +30,8 @@ export function openScope(options: ScopeOptions): Scope {
     return () => view;
   }
   if (options.folders) throw new UsageError('Give "customer" or "folders", not both.');
-  const id = options.customer ?? '';
+  const id = options.customer;
+  if (!id) throw new UsageError('"customer" is empty. Give an id, or leave the option out to show every customer.');
   const scope = (): TreeView => new TreeView(root, [confinedCustomer(root, id).folder]);
   scope();
   return scope;

@@ -1,75 +1,82 @@
-import { Bash, type BashOptions, InMemoryFs, MountableFs } from 'just-bash';
-import { codeOf, messageOf } from '../model/errors.js';
-import { MEGABYTE } from '../model/limits.js';
+import { posix } from 'node:path';
+import { codeOf, GreppableError } from '../model/errors.js';
+import {
+  type CommandResult,
+  MOUNT_POINT,
+  READ_ONLY,
+  SCRATCH_BYTES,
+  SCRATCH_FOLDER,
+  type Scratch,
+  TIMED_OUT,
+} from './job.js';
+import { runJob } from './pool.js';
 import type { Scope } from './scope.js';
-import { TreeFs, type Watch } from './tree-fs.js';
 
-export const MOUNT_POINT = '/data';
-const TIMED_OUT = 124;
 const DEFAULT_SECONDS = 20;
-const SCRATCH_BYTES = 64 * MEGABYTE;
+const OUT_OF_MEMORY = 137;
 
-/** just-bash's defaults count rows and bytes, and would refuse an ordinary `grep` or `awk` over a large index. */
-const ROOM_FOR_LARGE_FILES: BashOptions['executionLimits'] = {
-  maxStringLength: 256 * MEGABYTE,
-  maxLoopIterations: 5_000_000,
-  maxAwkIterations: 5_000_000,
-  maxSedIterations: 5_000_000,
-  maxArrayElements: 5_000_000,
-  maxWorkUnits: 100_000_000,
-  maxTraversalWork: 10_000_000,
-};
+export type ShellResult = CommandResult & { filesRead: string[] };
 
-export interface CommandResult {
-  stdout: string;
-  stderr: string;
-  exitCode: number;
+/** Gives no output, since what a search had found when it was stopped would pass for all there is. */
+function stopped(why: string, exitCode: number): ShellResult {
+  const advice = "Search one customer's folder or a file of index/, with grep rather than rg.";
+  return { stdout: '', stderr: `bash: ${why}. ${advice}\n`, exitCode, filesRead: [] };
 }
 
-/** Runs commands on a view, with no network. Only `/tmp`, which is in memory, lasts from one to the next. */
+/** Runs commands on a view, one at a time and with no network. Only `/tmp`, in memory, lasts from one to the next. */
 export class Shell {
-  readonly #scratch = new InMemoryFs(undefined, { maxTotalBytes: SCRATCH_BYTES });
+  #scratch: Scratch = new Map();
+  #previous: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly scope: Scope,
     private readonly seconds: number = DEFAULT_SECONDS,
-  ) {
-    this.#scratch.mkdirSync('/tmp');
-  }
+  ) {}
 
-  fileSystem(watch?: Watch): MountableFs {
-    const view = this.scope();
-    const tree = new TreeFs(() => view, watch);
-    return new MountableFs({ base: this.#scratch, mounts: [{ mountPoint: MOUNT_POINT, filesystem: tree }] });
-  }
-
-  async run(command: string, { signal: stop, onRead }: Watch = {}): Promise<CommandResult> {
-    const milliseconds = Math.ceil(this.seconds * 1000);
-    const deadline = Date.now() + milliseconds;
-    const timeout = AbortSignal.timeout(milliseconds);
-    const signal = stop ? AbortSignal.any([stop, timeout]) : timeout;
-    const unreadable = new Set<string>();
-    const bash = new Bash({
-      fs: this.fileSystem({ signal, onRead, onFault: (path, code) => unreadable.add(`${path} (${code})`) }),
-      cwd: MOUNT_POINT,
-      executionLimits: { ...ROOM_FOR_LARGE_FILES, maxExecutionTimeMs: milliseconds },
+  run(command: string, signal?: AbortSignal): Promise<ShellResult> {
+    return this.#inTurn(async () => {
+      const { root, shown } = this.scope();
+      try {
+        const done = await runJob({ command, root, shown, scratch: this.#scratch }, this.seconds, signal);
+        if (done === 'timeout') return stopped(`stopped after ${this.seconds} s`, TIMED_OUT);
+        const { scratch, ...result } = done;
+        this.#scratch = scratch;
+        return result;
+      } catch (error) {
+        if (codeOf(error) === 'ERR_WORKER_OUT_OF_MEMORY') return stopped('out of memory', OUT_OF_MEMORY);
+        throw error;
+      }
     });
-    const { stdout, stderr, exitCode } = await bash.exec(command, { signal }).catch(asResult);
-    stop?.throwIfAborted();
-
-    // What a search had found when it was stopped would pass for all there is.
-    if (timeout.aborted || Date.now() >= deadline) {
-      const advice = "Search one customer's folder or a file of index/, with grep rather than rg.";
-      return { stdout: '', stderr: `bash: stopped after ${this.seconds} s. ${advice}\n`, exitCode: TIMED_OUT };
-    }
-    if (unreadable.size === 0) return { stdout, stderr, exitCode };
-    const names = [...unreadable].slice(0, 5).join(', ');
-    return { stdout, stderr: `${stderr}bash: there, but unreadable: ${names}\n`, exitCode: exitCode || 2 };
   }
-}
 
-/** just-bash rejects, where a shell would exit with 1, when a redirection cannot be written. */
-function asResult(error: unknown): CommandResult {
-  const reason = codeOf(error) === 'EROFS' ? `${MOUNT_POINT} is read-only; /tmp takes scratch files` : messageOf(error);
-  return { stdout: '', stderr: `bash: ${reason}\n`, exitCode: 1 };
+  read(path: string): Promise<string> {
+    return this.#inTurn(() => {
+      const file = posix.resolve(MOUNT_POINT, path);
+      const inTree = file.startsWith(`${MOUNT_POINT}/`);
+      const bytes = inTree ? this.scope().bytes(file.slice(MOUNT_POINT.length + 1)) : this.#scratch.get(file);
+      if (!bytes) throw new GreppableError(`There is no file ${path}.`);
+      return new TextDecoder().decode(bytes);
+    });
+  }
+
+  write(path: string, content: string | Uint8Array): Promise<void> {
+    return this.#inTurn(() => {
+      const file = posix.resolve(MOUNT_POINT, path);
+      if (!file.startsWith(`${SCRATCH_FOLDER}/`)) throw new GreppableError(`Cannot write ${path}: ${READ_ONLY}.`);
+      const scratch = new Map(this.#scratch).set(file, Buffer.from(content));
+      const size = [...scratch.values()].reduce((sum, bytes) => sum + (bytes?.length ?? 0), 0);
+      if (size > SCRATCH_BYTES) throw new GreppableError(`Cannot write ${path}: ${SCRATCH_FOLDER} is full.`);
+      const clash = [...scratch].some(
+        ([other, bytes]) => other.startsWith(`${file}/`) || (bytes && file.startsWith(`${other}/`)),
+      );
+      if (clash) throw new GreppableError(`Cannot write ${path}: a file and a folder would have the same name.`);
+      this.#scratch = scratch;
+    });
+  }
+
+  #inTurn<T>(action: () => T | Promise<T>): Promise<T> {
+    const result = this.#previous.then(action);
+    this.#previous = result.catch(() => undefined);
+    return result;
+  }
 }

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { BufferEncoding, FsStat, IFileSystem } from 'just-bash';
+import type { BufferEncoding, ByteString, FsStat, IFileSystem } from 'just-bash';
 import { codeOf } from '../model/errors.js';
 import type { Scope } from './scope.js';
 import type { TreeView } from './view.js';
@@ -10,8 +10,6 @@ const TURN_MS = 10;
 const now = performance.now.bind(performance);
 
 export interface Watch {
-  /** Once it is aborted, every read fails. */
-  signal?: AbortSignal;
   onRead?(path: string): void;
   /** A read that failed for another reason than absence, which just-bash's commands would report as absence. */
   onFault?(path: string, code: string): void;
@@ -46,6 +44,11 @@ export class TreeFs implements IFileSystem {
   async readFile(path: string, options?: { encoding?: BufferEncoding | null } | BufferEncoding): Promise<string> {
     const encoding = typeof options === 'string' ? options : options?.encoding;
     return (await this.readFileBuffer(path)).toString(encoding ?? 'utf8');
+  }
+
+  /** Optional, but without it just-bash converts a file byte by byte. */
+  async readFileBytes(path: string): Promise<ByteString> {
+    return (await this.readFile(path, 'latin1')) as unknown as ByteString;
   }
 
   async exists(path: string): Promise<boolean> {
@@ -113,7 +116,6 @@ export class TreeFs implements IFileSystem {
       await nextTurn();
       this.#turnStarted = now();
     }
-    if (this.watch.signal?.aborted) throw fault('EINTR', 'interrupted', path);
     try {
       return read(this.scope(), inTree(path));
     } catch (error) {

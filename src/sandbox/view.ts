@@ -46,16 +46,16 @@ export function treeRoot(tree: string): string {
  * outside the view, hidden, special or behind a symlink reads exactly as if it were not there.
  */
 export class TreeView {
-  readonly #shown: ReadonlySet<string>;
+  readonly #shownSet: ReadonlySet<string>;
   /** The folders on the way to what is shown, each with the names in it that lead there. */
   readonly #ways = new Map<string, Set<string>>([['', new Set()]]);
 
   /** `root` comes from `treeRoot`. `shown` lists files and folders; by default, everything. */
   constructor(
     readonly root: string,
-    shown: readonly string[] = [''],
+    readonly shown: readonly string[] = [''],
   ) {
-    this.#shown = new Set(shown);
+    this.#shownSet = new Set(shown);
     for (const path of shown) {
       let folder = '';
       for (const name of path.split('/')) {
@@ -68,9 +68,9 @@ export class TreeView {
   /** Whether the path, existing or not, is one of those shown or lies below one. */
   covers(path: string): boolean {
     for (let end = path.length; end > 0; end = path.lastIndexOf('/', end - 1)) {
-      if (this.#shown.has(path.slice(0, end))) return true;
+      if (this.#shownSet.has(path.slice(0, end))) return true;
     }
-    return this.#shown.has('');
+    return this.#shownSet.has('');
   }
 
   stat(path: string): Stats | undefined {

@@ -1,12 +1,11 @@
 import { z } from 'zod';
 import { guideTo } from '../../sandbox/guide.js';
+import { TIMED_OUT } from '../../sandbox/job.js';
 import type { Scope } from '../../sandbox/scope.js';
-import type { Shell } from '../../sandbox/shell.js';
+import { Shell } from '../../sandbox/shell.js';
 import { defineTool, RESULT_CHARACTERS, type ToolDefinition } from './definition.js';
 
 const ERROR_CHARACTERS = 2000;
-/** The exit status of `timeout`, and of a command that the shell stopped. */
-const TIMED_OUT = 124;
 
 /** Cuts at the end of a line where it can, and says how to ask for less. */
 function cut(output: string, limit: number): string {
@@ -20,7 +19,7 @@ function cut(output: string, limit: number): string {
 }
 
 export function bash(scope: Scope, guide: string = guideTo(scope())): ToolDefinition {
-  let shell: Promise<Shell> | undefined;
+  const shell = new Shell(scope);
   return defineTool({
     name: 'bash',
     description:
@@ -30,10 +29,8 @@ export function bash(scope: Scope, guide: string = guideTo(scope())): ToolDefini
     parameters: { command: z.string().min(1).max(100_000) },
 
     async run({ command }, { notes, signal }) {
-      // A conversation that only looks customers up never loads the interpreter.
-      shell ??= import('../../sandbox/shell.js').then((module) => new module.Shell(scope));
-      const onRead = (path: string): void => void notes.filesRead.add(path);
-      const { stdout, stderr, exitCode } = await (await shell).run(command, { signal, onRead });
+      const { stdout, stderr, exitCode, filesRead } = await shell.run(command, signal);
+      for (const path of filesRead) notes.filesRead.add(path);
       // A search without a match exits with 1 in silence, and has not failed.
       if (exitCode !== 0 && stderr !== '') {
         notes.failure = { type: exitCode === TIMED_OUT ? 'timeout' : 'command_failed', message: stderr.trim() };

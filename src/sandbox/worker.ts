@@ -1,0 +1,80 @@
+import { parentPort } from 'node:worker_threads';
+import { Bash, type BashOptions, InMemoryFs, MountableFs } from 'just-bash';
+import { codeOf, messageOf } from '../model/errors.js';
+import { MEGABYTE } from '../model/limits.js';
+import {
+  type CommandResult,
+  type Job,
+  type JobResult,
+  MOUNT_POINT,
+  READ_ONLY,
+  SCRATCH_BYTES,
+  SCRATCH_FOLDER,
+  type Scratch,
+} from './job.js';
+import { TreeFs } from './tree-fs.js';
+import { TreeView } from './view.js';
+
+/** just-bash's defaults count rows and bytes, and would refuse an ordinary `awk` or query over a large file. */
+const ROOM_FOR_LARGE_FILES: BashOptions['executionLimits'] = {
+  maxStringLength: 256 * MEGABYTE,
+  maxWorkerMessageBytes: 512 * MEGABYTE,
+  maxLoopIterations: 5_000_000,
+  maxAwkIterations: 5_000_000,
+  maxSedIterations: 5_000_000,
+  maxArrayElements: 5_000_000,
+  maxWorkUnits: 100_000_000,
+  maxTraversalWork: 10_000_000,
+};
+
+function restore(scratch: Scratch): InMemoryFs {
+  const memory = new InMemoryFs(undefined, { maxTotalBytes: SCRATCH_BYTES + MEGABYTE });
+  memory.mkdirSync(SCRATCH_FOLDER);
+  for (const [path, content] of scratch) {
+    if (content) memory.writeFileSync(path, content);
+    else memory.mkdirSync(path, { recursive: true });
+  }
+  return memory;
+}
+
+async function snapshot(memory: InMemoryFs): Promise<Scratch> {
+  const scratch: Scratch = new Map();
+  for (const path of memory.getAllPaths().filter((name) => name.startsWith(`${SCRATCH_FOLDER}/`))) {
+    const { isFile, isDirectory } = await memory.lstat(path);
+    if (isFile || isDirectory) scratch.set(path, isFile ? await memory.readFileBuffer(path) : null);
+  }
+  return scratch;
+}
+
+/** just-bash rejects, where a shell would exit with 1, when a redirection cannot be written. */
+function asResult(error: unknown): CommandResult {
+  return { stdout: '', stderr: `bash: ${codeOf(error) === 'EROFS' ? READ_ONLY : messageOf(error)}\n`, exitCode: 1 };
+}
+
+async function run({ command, root, shown, scratch }: Job): Promise<JobResult> {
+  const view = new TreeView(root, shown);
+  const filesRead = new Set<string>();
+  const unreadable = new Set<string>();
+  const tree = new TreeFs(() => view, {
+    onRead: (path) => filesRead.add(path),
+    onFault: (path, code) => unreadable.add(`${path} (${code})`),
+  });
+  const memory = restore(scratch);
+  const bash = new Bash({
+    fs: new MountableFs({ base: memory, mounts: [{ mountPoint: MOUNT_POINT, filesystem: tree }] }),
+    cwd: MOUNT_POINT,
+    executionLimits: ROOM_FOR_LARGE_FILES,
+  });
+  const { stdout, stderr, exitCode } = await bash.exec(command).catch(asResult);
+  const faults = unreadable.size > 0 ? `bash: there, but unreadable: ${[...unreadable].slice(0, 5).join(', ')}\n` : '';
+  return {
+    stdout,
+    stderr: stderr + faults,
+    exitCode: exitCode || (faults ? 2 : 0),
+    filesRead: [...filesRead],
+    scratch: await snapshot(memory),
+  };
+}
+
+parentPort?.on('message', async (job: Job) => parentPort?.postMessage(await run(job)));
+parentPort?.postMessage('ready');
