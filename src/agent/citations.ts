@@ -19,12 +19,13 @@ export function comparable(text: string): string {
 
 /** Scripts written without spaces have no word edges to respect. */
 const WORD_PART = /[\p{Script=Latin}\p{Script=Cyrillic}\p{Script=Greek}\p{N}]/u;
+const INSIDE_ONE_WORD = /^(?:\d[.,]\d|n't)$/;
 
 /** Whether the words are there whole, so that "paid" is not found in "unpaid", nor "500" in "1,500". */
 export function holdsWords(text: string, words: string): boolean {
   const cuts = (at: number): boolean =>
     (WORD_PART.test(text.charAt(at - 1)) && WORD_PART.test(text.charAt(at))) ||
-    [at - 1, at - 2].some((from) => from >= 0 && /^\d[.,]\d$/.test(text.slice(from, from + 3)));
+    [at - 1, at - 2].some((from) => from >= 0 && INSIDE_ONE_WORD.test(text.slice(from, from + 3)));
   for (let at = text.indexOf(words); at >= 0 && words !== ''; at = text.indexOf(words, at + 1)) {
     if (!cuts(at) && !cuts(at + words.length)) return true;
   }

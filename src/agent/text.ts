@@ -5,7 +5,7 @@ export function singleLine(text: string): string {
 
 /** One Markdown line that loads no image and opens no tag when it is previewed, whatever a model was talked into. */
 export function markdownLine(text: string): string {
-  return singleLine(text).replace(/^[#>`~-]|(?<=!)\[|<(?=[a-z/!])/gi, '\\$&');
+  return singleLine(text).replace(/^[#>`~-]|\\(?=[\\<])|(?<=!)\[|<(?=[a-z/!])/gi, '\\$&');
 }
 
 /** A section of a saved analysis. An empty one says so, since "none found" is a finding. */

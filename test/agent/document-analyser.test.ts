@@ -1,0 +1,102 @@
+import { afterAll, beforeAll, expect, it, vi } from 'vitest';
+import { createDocumentAnalyser } from '../../src/agent/document-analyser.js';
+import { ModelConfig } from '../../src/agent/model-config.js';
+import { FakeModel, lastMessage, submit } from '../fakes/model.js';
+import { tempDir, writeFiles } from '../support/files.js';
+
+const fake = new FakeModel();
+beforeAll(() => fake.start());
+afterAll(() => fake.stop());
+
+const REQUEST = {
+  name: 'msa.pdf',
+  type: 'contract',
+  text: '=== page 1 ===\nServices Agreement\n=== page 2 (OCR) ===\nGoverned by the laws of Ohio.\n',
+  template: 'Look for the governing law.',
+};
+const report = (quote = 'laws of Ohio') => ({
+  summary: 'A services agreement.',
+  terms: [
+    { name: 'governing_law', value: 'Ohio', evidence: [{ line: 4, quote }] },
+    { name: 'liability_cap', value: null, evidence: [] },
+  ],
+  risks: [{ level: 'high', description: 'No cap on liability.', evidence: [] }],
+});
+const analyser = (config = {}, env = {}) =>
+  createDocumentAnalyser(ModelConfig.parse({ ...fake.config, ...config }), env);
+const analyse = (config, env) => analyser(config, env).analyse(REQUEST, new AbortController().signal);
+
+it('follows the template, and gives each quote its page', async () => {
+  fake.script(submit(report()));
+  const { model, files } = await analyse();
+  expect(fake.requests[0].messages[0].content).toContain(REQUEST.template);
+  expect(model).toBe('scripted');
+  expect(JSON.parse(files['key_terms.json']).terms).toEqual({
+    governing_law: {
+      status: 'found',
+      value: 'Ohio',
+      evidence: [{ quote: 'laws of Ohio', page: 2, line: 4, ocr: true }],
+    },
+    liability_cap: { status: 'not_found', value: null, evidence: [] },
+  });
+  expect(files['summary.md']).toContain('governing_law: Ohio "laws of Ohio" (page 2, OCR, line 4)');
+  expect(files['risk_assessment.md']).toContain('(risk: high) No cap on liability.');
+});
+
+it('fails on a quote that is not in the document', async () => {
+  fake.script();
+  fake.otherwise = submit(report('laws of Texas'));
+  await expect(analyse()).rejects.toThrow(/rejected 3 times.*laws of Texas/);
+  expect(lastMessage(fake.requests[1])).toMatch(/Rejected.*on no line/);
+});
+
+it('sends nothing that the budget cannot pay for', async () => {
+  fake.script();
+  await expect(analyse({ maxTokens: 20 })).rejects.toThrow(/model\.maxTokens/);
+  expect(fake.requests).toEqual([]);
+});
+
+it('takes the key from the environment, keeps it out of errors, and gives up on a refusing service', async () => {
+  fake.script();
+  const key = 'made-up-test-key';
+  fake.server.fail({ status: 401, body: { error: { message: `Bad key ${key}` } } }, { times: Infinity });
+  const refused = analyser({ apiKeyEnv: 'MY_LLM' }, { MY_LLM: key });
+  const sent = await fake.server.during(async () => {
+    for (let document = 0; document < 5; document++) {
+      await expect(refused.analyse(REQUEST, new AbortController().signal)).rejects.toThrow(
+        'HTTP 401: Bad key [secret]',
+      );
+    }
+  });
+  expect(sent.map(({ headers }) => headers.authorization)).toEqual(Array(3).fill(`Bearer ${key}`));
+  await expect(analyse({ apiKeyEnv: 'MY_LLM' })).rejects.toThrow(/Set MY_LLM/);
+});
+
+it('retries a rate limit, and ends a call that hangs', async () => {
+  fake.script(submit(report()));
+  fake.server.fail('rate-limit');
+  expect((await analyse()).files['summary.md']).toContain('Ohio');
+  fake.server.fail('hang');
+  await expect(analyse({ timeoutSeconds: 0.1 })).rejects.toThrow(/no reply in 0.1 s/);
+});
+
+it("loads a provider package from the user's project", async () => {
+  const project = writeFiles(tempDir(), {
+    'node_modules/house-provider/package.json': { name: 'house-provider', type: 'module', main: 'index.js' },
+    'node_modules/house-provider/index.js': `
+      import { createOpenAICompatible } from '${new URL('../../node_modules/@ai-sdk/openai-compatible/dist/index.mjs', import.meta.url)}';
+      export const createHouse = (settings) => createOpenAICompatible({ ...settings, name: 'house' });`,
+  });
+  const cwd = vi.spyOn(process, 'cwd').mockReturnValue(project);
+  fake.script(submit(report()));
+  const done = await analyse({ provider: 'house-provider' }).finally(() => cwd.mockRestore());
+  expect(done.files['summary.md']).toContain('Ohio');
+  await expect(analyse({ provider: 'house-provider-two' })).rejects.toThrow(/not installed/);
+});
+
+it.each([{ baseUrl: undefined }, { apiKey: 'k' }, { apiKeyEnv: 'sk-abc' }, { baseUrl: 'http://me:pw@localhost/v1' }])(
+  'the config refuses %j',
+  (wrong) => {
+    expect(ModelConfig.safeParse({ ...fake.config, ...wrong }).success).toBe(false);
+  },
+);
