@@ -1,9 +1,20 @@
+import { join } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { FixtureRequest } from '../../fixtures/command.js';
+import type { FixtureRequest, Made } from '../../fixtures/command.js';
+import { JSON_OUTPUT, stopSignal } from '../options.js';
+import { plural, print, printJson } from '../output.js';
 
 function wholeNumber(text: string): number {
   if (!/^\d+$/.test(text)) throw new InvalidArgumentError('Give a whole number, in digits alone.');
   return Number(text);
+}
+
+function describe({ as, answers, sql }: FixtureRequest, { out, customers, files, questions }: Made): void {
+  print(`Made up ${plural(customers, 'customer')}: ${plural(files, 'file')} in ${out}.`);
+  if (questions !== null) {
+    print(`Wrote ${plural(questions, 'question')} to ${answers}.${sql ? '' : ' --sql adds questions about totals.'}`);
+  }
+  if (as === 'exports') print(`Sync them with: greppable sync --config ${join(out, 'greppable.yaml')}`);
 }
 
 export function register(program: Command): void {
@@ -21,10 +32,16 @@ export function register(program: Command): void {
     )
     .option('--answers <file>', 'write questions with their answers, outside the tree')
     .option('--sql', 'add the sql layout and questions about totals')
-    .option('--json', 'print the result as JSON')
+    .option('--config <file>', 'has no effect here: a fixture has its own config')
+    .option(...JSON_OUTPUT)
     .action(async (request: FixtureRequest & { json?: boolean }) => {
-      const { makeFixture, describeFixture } = await import('../../fixtures/command.js');
-      const made = await makeFixture(request);
-      console.log(request.json ? JSON.stringify(made, null, 2) : describeFixture(request, made));
+      const [{ makeFixture }, { showProgress }] = await Promise.all([
+        import('../../fixtures/command.js'),
+        import('../progress.js'),
+      ]);
+      const { onEvent, end } = await showProgress();
+      const made = await makeFixture(request, { signal: stopSignal(), onEvent }).finally(end);
+      if (request.json) printJson(made);
+      else describe(request, made);
     });
 }
