@@ -1,6 +1,5 @@
 import type { Batch } from '../../src/model/connector.js';
 import { GreppableError } from '../../src/model/errors.js';
-import type { Limits } from '../../src/model/limits.js';
 import type { SourceRecord } from '../../src/model/records.js';
 import { callAndTranscript } from './mapping.js';
 
@@ -14,8 +13,6 @@ const emptyLists = (): Lists => ({ records: [], deleted: [], skipped: [], failed
 export class Collector {
   batch = emptyLists();
   #characters = 0;
-
-  constructor(private readonly limits: Limits) {}
 
   get full(): boolean {
     const { records, skipped, failed } = this.batch;
@@ -33,8 +30,9 @@ export class Collector {
   read<R extends SourceRecord>(item: string, map: () => R | undefined): R | undefined {
     try {
       const record = map();
-      this.#characters += this.#measure(record);
-      if (record) this.batch.records.push(record);
+      if (!record) return undefined;
+      this.#characters += spokenCharacters(record);
+      this.batch.records.push(record);
       return record;
     } catch (error) {
       if (!(error instanceof GreppableError)) throw error;
@@ -47,16 +45,11 @@ export class Collector {
     this.batch.deleted.push(...callAndTranscript(id));
     this.batch.skipped.push({ item: `call ${id}`, reason: 'it is private in Gong', byRule: true });
   }
+}
 
-  #measure(value: unknown): number {
-    if (typeof value === 'object' && value !== null) {
-      let characters = 0;
-      for (const inner of Array.isArray(value) ? value : Object.values(value)) characters += this.#measure(inner);
-      return characters;
-    }
-    if (typeof value !== 'string') return 0;
-    const most = this.limits.fieldCharacters;
-    if (value.length <= most) return value.length;
-    throw new GreppableError(`a value is over limits.fieldCharacters (${most}). Raise that key to read it.`);
-  }
+function spokenCharacters(record: SourceRecord): number {
+  let characters = 0;
+  if (record.kind !== 'transcript') return characters;
+  for (const { sentences } of record.turns) for (const { text } of sentences) characters += text.length;
+  return characters;
 }

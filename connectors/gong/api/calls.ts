@@ -49,7 +49,7 @@ export class CallReader {
 
   /** `refetch` picks the calls whose stored transcripts are asked for again. */
   async read(page: Page, refetch: (call: Call) => boolean): Promise<{ batch: Batch; calls: Call[] }> {
-    const out = new Collector(this.context.limits);
+    const out = new Collector();
     const calls: Call[] = [];
     for (const raw of page.items) {
       const id = callIdOf(raw);

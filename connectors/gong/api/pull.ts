@@ -100,7 +100,7 @@ async function* readByIds(reader: CallReader, callIds: string[]): AsyncGenerator
 
 /** They tell which email domains are the company's own. Calls are of use without them. */
 async function* users(context: Context, client: GongClient): AsyncIterable<Batch> {
-  const out = new Collector(context.limits);
+  const out = new Collector();
   try {
     for await (const { items } of client.pages(USERS)) {
       for (const raw of items) out.read('a user', () => toPerson(raw));

@@ -1,4 +1,4 @@
-import type { Batch, ExportContext } from '../../../src/model/connector.js';
+import type { Batch, ExportContext, Selection } from '../../../src/model/connector.js';
 import { GreppableError } from '../../../src/model/errors.js';
 import type { InputFile } from '../../../src/model/input.js';
 import type { Kind } from '../../../src/model/records.js';
@@ -19,17 +19,22 @@ interface Reading {
 
 export async function* readExport(context: ExportContext<unknown>): AsyncIterable<Batch> {
   const { input, limits, prune, signal } = context;
-  const out = new Collector(limits);
+  const out = new Collector();
   const reading = { context, out, privacy: await findPrivateCalls(context) };
   const kinds = new Set<Kind>();
+  const callIds = new Set<string>();
   let recognised = false;
   let whole = true;
 
   const take = (): Batch => {
     const batch = out.take();
-    for (const { kind } of batch.records) kinds.add(kind);
+    if (!prune) return batch;
+    for (const { kind, id } of batch.records) {
+      kinds.add(kind);
+      if (kind === 'call') callIds.add(id);
+    }
     whole &&= batch.failed.length === 0 && batch.skipped.every(({ byRule }) => byRule);
-    return prune ? { ...batch, present: batch.records.map(({ kind, id }) => ({ kind, id })) } : batch;
+    return { ...batch, present: batch.records.map(({ kind, id }) => ({ kind, id })) };
   };
 
   for await (const file of input.files()) {
@@ -59,8 +64,22 @@ export async function* readExport(context: ExportContext<unknown>): AsyncIterabl
     throw new GreppableError(`No Gong data was found in ${input.label}. ${why}`);
   }
   yield take();
-  if (prune && whole) yield { complete: [...kinds].map((kind) => ({ kind })) };
+  if (prune && whole) yield { complete: await completeListings(context, kinds, callIds) };
   else if (prune) context.warn(`Nothing was pruned, because part of ${input.label} could not be read.`);
+}
+
+/** A pruned call takes its transcript with it, even when the export holds no transcripts. */
+async function completeListings(
+  { stored }: ExportContext<unknown>,
+  kinds: ReadonlySet<Kind>,
+  callIds: ReadonlySet<string>,
+): Promise<Selection[]> {
+  const listings: Selection[] = [...kinds].map((kind) => ({ kind }));
+  if (!kinds.has('call') || kinds.has('transcript')) return listings;
+  for await (const { id } of stored.list({ kind: 'call' })) {
+    if (!callIds.has(id)) listings.push({ kind: 'transcript', partOf: { kind: 'call', id } });
+  }
+  return listings;
 }
 
 async function addEntry(entry: Entry, reading: Reading): Promise<void> {
@@ -91,18 +110,22 @@ async function addTranscript(
   id: string | undefined,
   where: string,
   map: () => Transcript | undefined,
-  { context, privacy: { privateIds, publicIds }, out }: Reading,
+  { context, privacy: { privateIds, doubt }, out }: Reading,
 ): Promise<void> {
   const item = `transcript ${id ?? 'without a callId'} in ${where}`;
   const { skipped } = out.batch;
   if (id !== undefined && privateIds.has(id)) {
     skipped.push({ item, reason: 'its call is private in Gong', byRule: true });
-  } else if (id !== undefined && publicIds && !publicIds.has(id) && !(await context.stored.get('call', [id])).has(id)) {
-    skipped.push({ item, reason: 'its call may be private, as a file of calls cannot be read. Mend that file.' });
+  } else if (id !== undefined && doubt && !doubt.publicIds.has(id) && !(await isStored(context, id))) {
+    skipped.push({ item, reason: doubt.reason });
   } else {
     const before = skipped.length;
     if (!out.read(item, map) && skipped.length === before) skipped.push({ item, reason: 'it is empty', byRule: true });
   }
+}
+
+async function isStored({ stored }: ExportContext<unknown>, id: string): Promise<boolean> {
+  return (await stored.get('call', [id])).has(id) || (await stored.get('transcript', [id])).has(id);
 }
 
 /** Whether the file was a transcript, or may have been. */

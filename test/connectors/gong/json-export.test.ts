@@ -211,7 +211,6 @@ describe('bad input', () => {
 
   it.each([
     ['nesting', { 'a.json': `${'['.repeat(50_000)}${']'.repeat(50_000)}` }, {}],
-    ['fieldCharacters', { 'a.json': gongCall('2', START, { says: 'x'.repeat(501) }) }, { fieldCharacters: 500 }],
     ['fileMegabytes', { 'a.jsonl': `{}\n{}\n${'x'.repeat(30_000)}` }, { fileMegabytes: 0.01 }],
     ['fileMegabytes', { 'a.vtt': 'x'.repeat(30_000) }, { fileMegabytes: 0.01 }],
   ])('names limits.%s and reads the other files', async (key, files, limits) => {
