@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { FieldMapping } from '../../src/model/mapping.js';
+import { ApiUrl } from '../shared/request-origin.js';
 
 /** These names are written into queries. */
 export const API_NAME = /^[A-Za-z]\w*$/;
@@ -12,7 +13,7 @@ const ExcludedField = z
   .refine((name) => !NEEDED_FIELD.test(name), 'this field decides which records are kept, so it cannot be excluded');
 
 export const SalesforceConfig = z.strictObject({
-  instanceUrl: z.url({ protocol: /^https?$/ }).optional(),
+  instanceUrl: ApiUrl.optional(),
   fields: FieldMapping.optional(),
   /** Further objects. `account` names the lookup to follow where an object has several. */
   objects: z.array(z.union([ApiName, z.strictObject({ object: ApiName, account: z.string().min(1) })])).default([]),

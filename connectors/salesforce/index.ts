@@ -1,12 +1,24 @@
 import { defineConnector } from '../../src/model/connector.js';
+import { CREDENTIALS_HINT, grantOf, SECRET_VARIABLES } from './api/credentials.js';
 import { SalesforceConfig } from './config.js';
 
 export const salesforce = defineConnector({
   name: 'salesforce',
   config: SalesforceConfig,
+  credentials: { secrets: SECRET_VARIABLES, present: (env) => grantOf(env) !== undefined, hint: CREDENTIALS_HINT },
 
   async *readExport(context) {
     const { readExport } = await import('./export/reader.js');
     yield* readExport(context);
+  },
+
+  async *pull(context) {
+    const { pull } = await import('./api/pull.js');
+    yield* pull(context);
+  },
+
+  async check(context) {
+    const { check } = await import('./api/check.js');
+    return check(context);
   },
 });

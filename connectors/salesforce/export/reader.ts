@@ -180,7 +180,10 @@ class ExportReader {
   private fail(file: InputFile, error: unknown, object?: SObject): null {
     this.context.signal.throwIfAborted();
     if (!(error instanceof GreppableError) && !codeOf(error)) throw error;
-    this.failed.push({ item: file.label, reason: messageOf(error) });
+    this.failed.push({
+      item: file.label,
+      reason: messageOf(error).replace(`${file.label}: `, '').replace(`${file.label} `, 'It '),
+    });
     if (object) this.listings.set(object, false);
     else this.lost(file);
     return null;

@@ -1,5 +1,5 @@
 import type { Batch, Skipped, SourceContext } from '../../../src/model/connector.js';
-import type { RecordRef, SourceRecord } from '../../../src/model/records.js';
+import type { Kind, SourceRecord } from '../../../src/model/records.js';
 import type { SalesforceConfig } from '../config.js';
 import { Conversations } from './chat.js';
 import { type Base, baseOf } from './common.js';
@@ -10,6 +10,8 @@ import { caseComment, email, liveChat, messagingSession, ticket } from './suppor
 import { BadRow } from './values.js';
 
 type Mapper = (row: Row, base: Base, conversations: Conversations) => SourceRecord | SourceRecord[];
+
+type Taken = Required<Pick<Batch, 'records' | 'deleted' | 'skipped'>>;
 
 const MAPPERS = new Map<string, Mapper>(
   Object.entries<Mapper>({
@@ -51,8 +53,8 @@ export class Collector {
   private records: SourceRecord[] = [];
   private deleted: NonNullable<Batch['deleted']> = [];
   private skipped: Skipped[] = [];
-  /** Emails and chats, under the kind that they are not. */
-  private otherKinds: RecordRef[] = [];
+  /** Where the emails and chats are in `records`. */
+  private movable: number[] = [];
   private characters = 0;
   private readonly privateRows = new Map<string, number>();
   private readonly badRows = new Map<string, number>();
@@ -79,9 +81,8 @@ export class Collector {
     const mapped = isGone ? [] : (MAPPERS.get(name) ?? related)(row, base, this.conversations);
 
     for (const record of Array.isArray(mapped) ? mapped : [mapped]) {
+      if (kinds.length > 1) this.movable.push(this.records.length);
       this.records.push(withoutUndefined(record));
-      if (kinds.length > 1)
-        this.otherKinds.push({ kind: record.kind === 'comment' ? 'activity' : 'comment', id: base.id });
     }
     if (isGone) for (const kind of kinds) this.deleted.push({ kind, id: base.id, version: base.version });
     if (personId) this.deleted.push({ kind: 'contact', id: personId, version: base.version });
@@ -95,19 +96,30 @@ export class Collector {
     if (count <= NAMED_BAD_ROWS) this.skipped.push({ item: `${source} ${row}`, reason });
   }
 
-  async take(): Promise<Batch & { records: SourceRecord[] }> {
-    const { records, deleted, skipped, otherKinds } = this;
-    [this.records, this.deleted, this.skipped, this.otherKinds, this.characters] = [[], [], [], [], 0];
-    // An email that was put on a case, or taken off one, must not stay in both places.
-    for (const kind of ['comment', 'activity'] as const) {
-      const ids = otherKinds.filter((ref) => ref.kind === kind).map((ref) => ref.id);
-      const stored = ids.length > 0 ? await this.context.stored.get(kind, ids) : new Map();
-      for (const record of stored.size > 0 ? records : []) {
-        if (record.kind !== kind && stored.has(record.id))
-          deleted.push({ kind, id: record.id, version: record.version });
-      }
+  async take(): Promise<Taken> {
+    const { records, deleted, skipped, movable } = this;
+    [this.records, this.deleted, this.skipped, this.movable, this.characters] = [[], [], [], [], 0];
+    const batch = { records, deleted, skipped };
+    if (movable.length > 0) await this.settleKinds(batch, movable);
+    return batch;
+  }
+
+  /** An email or chat that was put on a case, or taken off one, must not stay in both places. */
+  private async settleKinds({ records, deleted }: Taken, positions: number[]): Promise<void> {
+    const idsOf = (kind: Kind): string[] =>
+      positions.flatMap((at) => (records[at]?.kind === kind ? records[at].id : []));
+    const wasActivity = await this.context.stored.get('activity', idsOf('comment'));
+    const wasComment = await this.context.stored.get('comment', idsOf('activity'));
+    for (const position of positions) {
+      const record = records[position] as SourceRecord;
+      const { id, version } = record;
+      if (wasComment.has(id) && record.kind === 'activity') deleted.push({ kind: 'comment', id, version });
+      if (!wasActivity.has(id) || record.kind !== 'comment' || record.type === 'comment') continue;
+      // A file without the case column does not say that it moved.
+      const { ticketId, type, scope, subject, body } = record;
+      if (ticketId) deleted.push({ kind: 'activity', id, version });
+      else records[position] = withoutUndefined({ kind: 'activity', id, version, scope, type, subject, body });
     }
-    return { records, deleted, skipped };
   }
 
   /** What was left out without being named, once all rows are in. */

@@ -39,7 +39,7 @@ const STANDARD: readonly SObject[] = [
 const BY_PREFIX = new Map(STANDARD.map((object) => [object.prefix, object]));
 
 /** The objects that the config asks for, as it spells them. */
-export function namedObjects(config: SalesforceConfig): { object: string; account?: string }[] {
+function namedObjects(config: SalesforceConfig): { object: string; account?: string }[] {
   const names = [...config.objects, ...mappedObjects(config.fields ?? {})];
   return names.map((entry) => (typeof entry === 'string' ? { object: entry } : entry));
 }
@@ -67,4 +67,9 @@ export const objectOfId = (id: string): SObject | undefined => (isId(id) ? BY_PR
 export function refTo(id: string | null | undefined): RecordRef | null | undefined {
   if (id === null || id === undefined) return id;
   return { kind: BY_PREFIX.get(id.slice(0, 3))?.kinds[0] ?? 'object', id };
+}
+
+/** Orgs differ in which standard objects they have, but these are a fault when they cannot be read. */
+export function isRequired({ name }: SObject, config: SalesforceConfig): boolean {
+  return name === 'Account' || namedObjects(config).some(({ object }) => object.toLowerCase() === name.toLowerCase());
 }

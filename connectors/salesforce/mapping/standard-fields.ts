@@ -36,7 +36,7 @@ const NAMES: Record<FieldType, string[]> = {
       Reason Language SuppliedName SuppliedEmail SuppliedPhone SuppliedCompany ContactEmail CommentBody TextBody
       HtmlBody FromName FromAddress ToAddress CcAddress Body Location CallType CallDisposition TaskSubtype
       ContractNumber SpecialTerms OrderNumber PoNumber SerialNumber ProductCode UserType Message ActorName ActorType
-      EntryType AccountName ContactName`),
+      EntryType AccountName ContactName CreatorName`),
   ],
 };
 

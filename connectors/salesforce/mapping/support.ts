@@ -47,6 +47,7 @@ export function caseComment(row: Row, base: Base): SourceRecord {
     ticketId: row.id('ParentId') ?? row.id('CaseId') ?? undefined,
     createdAt: row.instant('CreatedDate'),
     authorId: row.id('CreatedById'),
+    authorName: row.text('CreatorName'),
     body: row.text('CommentBody'),
     published: row.flag('IsPublished') === true,
   };

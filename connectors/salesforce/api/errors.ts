@@ -1,0 +1,24 @@
+import { GreppableError } from '../../../src/model/errors.js';
+
+/** Every further request would fare the same, so the pull ends. */
+export class PullEnded extends GreppableError {}
+
+/** Salesforce refused one request. Other objects may still be readable. */
+export class Refused extends GreppableError {
+  constructor(
+    readonly errorCode: string,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export const isRefusal = (error: unknown, ...codes: string[]): boolean =>
+  error instanceof Refused && codes.includes(error.errorCode);
+
+/** The org lacks the object, or the user may not read it. Salesforce does not say which. */
+export const isUnavailable = (error: unknown): boolean =>
+  isRefusal(error, 'NOT_FOUND', 'INVALID_TYPE', 'INSUFFICIENT_ACCESS', 'INSUFFICIENT_ACCESS_OR_READONLY');
+
+export const unavailableReason = (object: string): string =>
+  `The org has no ${object} that this user may read. Give the user Read and View All on it, or check its API name.`;

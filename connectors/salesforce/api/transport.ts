@@ -1,0 +1,30 @@
+import { PassThrough } from 'node:stream';
+import type { HttpRequest, HttpResponse } from '@jsforce/jsforce-node';
+import { passingStatus } from '../../shared/request.js';
+import { originFetch } from '../../shared/request-origin.js';
+
+/**
+ * A transport for one jsforce request. Its own cannot be aborted, waits for ever on a cut body, retries without
+ * regard to `Retry-After`, and takes the token along to wherever a redirect leads.
+ */
+export class FetchTransport {
+  status: number | undefined;
+
+  constructor(
+    private readonly instanceUrl: string,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  httpRequest(request: HttpRequest): Promise<HttpResponse> & { stream(): PassThrough } {
+    return Object.assign(this.send(request), { stream: () => new PassThrough() });
+  }
+
+  private async send({ url, method, headers }: HttpRequest): Promise<HttpResponse> {
+    const response = await originFetch(this.instanceUrl)(url, { method, headers, signal: this.signal });
+    const body = await response.text();
+    this.status = response.status;
+    const passing = passingStatus(response.status, (name) => response.headers.get(name));
+    if (passing) throw passing;
+    return { statusCode: response.status, headers: Object.fromEntries(response.headers), body };
+  }
+}
