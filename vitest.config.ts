@@ -1,11 +1,16 @@
 import { defineConfig } from 'vitest/config';
 
+// No test asserts on time. These limits only end a hang, even on a loaded machine.
+const limit = (minutes) => ({ testTimeout: minutes * 60_000, hookTimeout: minutes * 60_000 });
+
 export default defineConfig({
   test: {
-    include: ['test/**/*.test.ts'],
-    exclude: ['test/cluster/**'],
-    // No test asserts on time; these only end a hang, even on a loaded machine.
-    testTimeout: 180_000,
-    hookTimeout: 180_000,
+    projects: [
+      { test: { name: 'unit', include: ['test/**/*.test.ts'], exclude: ['test/{cluster,package}/**'], ...limit(3) } },
+      // These install the package as a user would, which may compile SQLite.
+      { test: { name: 'package', include: ['test/package/*.test.ts'], ...limit(20) } },
+      // These need PostgreSQL, Temporal and an S3 server.
+      { test: { name: 'cluster', include: ['test/cluster/**/*.test.ts'], fileParallelism: false, ...limit(10) } },
+    ],
   },
 });

@@ -18,6 +18,11 @@ export function addCommand(program: Command, usage: string, description: string)
 
 export const OUT = ['--out <dir>', "the tree to write (default: the config's output)"] as const;
 export const TREE = ['--tree <dir>', "the tree to read (default: the config's output)"] as const;
+export const SOURCE = [
+  '--source <name>',
+  'only this source; may be repeated',
+  (name: string, names: string[] = []): string[] => [...names, name],
+] as const;
 export const JSON_OUTPUT = ['--json', 'report as JSON'] as const;
 
 /** The config, with `--out` or `--tree` as its `output`. */

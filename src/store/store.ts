@@ -1,3 +1,4 @@
+import { sql } from 'kysely';
 import { Blobs } from './blobs.js';
 import { Db } from './db.js';
 import { Deletions } from './deletions.js';
@@ -49,6 +50,14 @@ export class Store {
     } finally {
       await transaction.rollback().execute();
     }
+  }
+
+  /** Reads every page of an SQLite state. A database server looks after its own. */
+  async checkIntegrity(): Promise<void> {
+    if (this.db.engine !== 'sqlite') return;
+    const { rows } = await sql<{ quick_check: string }>`pragma quick_check(1)`.execute(this.db.query);
+    const verdict = rows[0]?.quick_check;
+    if (verdict !== 'ok') throw Object.assign(new Error(verdict), { code: 'SQLITE_CORRUPT' });
   }
 
   close(): Promise<void> {

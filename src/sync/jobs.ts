@@ -1,11 +1,12 @@
 import { resolve } from 'node:path';
-import { type Config, type ConfigOptions, resolveLocation } from '../config/load.js';
+import { type Config, type ConfigOptions, resolveLocation, type SourceSettings } from '../config/load.js';
 import { checkEncoding } from '../input/file.js';
 import type { KeyValues } from '../model/connector.js';
 import { UsageError } from '../model/errors.js';
 import type { Input } from '../model/input.js';
 import { hasCredentials, routesTo } from './context.js';
 import type { SyncEvent } from './report.js';
+import { hasState } from './state.js';
 import type { SourceJob } from './steps.js';
 
 export interface SyncOptions extends ConfigOptions {
@@ -35,6 +36,16 @@ export interface SyncOptions extends ConfigOptions {
 
 export type JobPlan = (secrets: KeyValues<string>) => SourceJob[];
 
+export function namedSources(config: Config, names: readonly string[]): SourceSettings[] {
+  const sources = names.map((name) => {
+    const source = config.sources.find((each) => each.name.toLowerCase() === name.toLowerCase());
+    if (source) return source;
+    const known = config.sources.map((each) => each.name).join(', ');
+    throw new UsageError(`"${name}" is not a source, or lacks its section in the config. Choose from: ${known}.`);
+  });
+  return [...new Set(sources)];
+}
+
 /** Works out what a run is to read. Wrong usage is refused here, before any state is made. */
 export function planJobs(config: Config, options: SyncOptions): JobPlan {
   const { inputs = {}, encoding } = options;
@@ -45,14 +56,10 @@ export function planJobs(config: Config, options: SyncOptions): JobPlan {
   const from = options.from && resolveLocation(resolve(options.cwd ?? '.'), options.from);
 
   const sources = named
-    ? [...new Set(named)].map((name) => {
-        const source = config.sources.find((each) => each.name === name.toLowerCase() || each.name === name);
-        if (source) return source;
-        const known = config.sources.map((each) => each.name).join(', ');
-        throw new UsageError(`"${name}" is not a source, or lacks its section in the config. Choose from: ${known}.`);
-      })
+    ? namedSources(config, named)
     : config.sources.filter(({ configured, name }) => configured || name in inputs);
-  if (!named && sources.length === 0) {
+  // With a state, there is still the config to apply to what earlier syncs stored.
+  if (!named && sources.length === 0 && !hasState(config)) {
     throw new UsageError(
       'No source is configured. Run "greppable init" to write a config; or read an export with --source NAME --from PATH; or set an API\'s credentials and give --source NAME.',
     );

@@ -1,6 +1,4 @@
-import { existsSync, realpathSync } from 'node:fs';
 import type { SourceSettings } from '../config/load.js';
-import { type OpenInput, openInput } from '../input/open.js';
 import type { Batch, Json, KeyValues, Skipped } from '../model/connector.js';
 import { sha256 } from '../model/digest.js';
 import { GreppableError, messageOf } from '../model/errors.js';
@@ -10,6 +8,7 @@ import { settleDeletions, TooManyDeletions } from './deletions.js';
 import { cursorSpace, ingest } from './ingest.js';
 import { emptySourceReport, type SourceReport } from './report.js';
 import { breathe, type Run } from './run.js';
+import { openSourceInput } from './source-input.js';
 import { isStateFault } from './state-faults.js';
 import { type SourceStatus, sourceStatuses } from './status.js';
 
@@ -107,7 +106,7 @@ class Pull {
     const { name, connector } = source;
     if (!connector.readExport) throw new GreppableError(`it reads no exports: ${routesTo(source)}.`);
     const encoding = options.encoding ?? source.encoding;
-    const opened = typeof from === 'string' ? this.open(from, encoding) : undefined;
+    const opened = typeof from === 'string' ? await openSourceInput(run, source, from, encoding) : undefined;
     try {
       const input = opened ?? (from as Input);
       // An empty folder is more often an unmounted disk than a wish to delete everything.
@@ -132,20 +131,6 @@ class Pull {
     } finally {
       opened?.close();
     }
-  }
-
-  private open(path: string, encoding: string | undefined): OpenInput {
-    const { limits, output } = this.run.config;
-    const tree = existsSync(output) ? realpathSync(output) : output;
-    return openInput(path, {
-      encoding,
-      limits,
-      isOutput: (location) => location === tree,
-      onLink: (location) =>
-        this.run.warn(
-          `${this.source.name}: ${location} is a link to a folder, or out of the input, and is not followed.`,
-        ),
-    });
   }
 
   private async consume(batches: AsyncIterable<Batch>, current: boolean): Promise<void> {

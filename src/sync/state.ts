@@ -52,6 +52,8 @@ function secretsFile(folder: string): KeyValues<string> {
   };
 }
 
+export const hasState = (config: Config): boolean => existsSync(join(config.state, STATE_FILE));
+
 export async function withState<T>(
   config: Config,
   options: StateOptions,
@@ -59,7 +61,7 @@ export async function withState<T>(
 ): Promise<T> {
   const folder = config.state;
   const file = join(folder, STATE_FILE);
-  const onDisk = options.create || existsSync(file);
+  const onDisk = options.create || hasState(config);
   let release: (() => void) | undefined;
   let store: Store | undefined;
   try {

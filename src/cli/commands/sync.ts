@@ -1,16 +1,19 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import type { SyncOptions } from '../../sync/jobs.js';
-import { addCommand, type CommonFlags, JSON_OUTPUT, OUT, stopSignal } from '../options.js';
+import { addCommand, type CommonFlags, JSON_OUTPUT, OUT, SOURCE, stopSignal } from '../options.js';
 import { print, printError, printJson } from '../output.js';
 
-type Flags = CommonFlags & SyncOptions & { strict?: boolean };
+type Flags = CommonFlags & SyncOptions & { strict?: boolean; offline?: boolean };
 
 export function register(program: Command): void {
   addCommand(program, 'sync', 'read the sources and bring the tree up to date')
-    .option('--source <name>', 'only this source; may be repeated', (name, names: string[] = []) => [...names, name])
+    .option(...SOURCE)
     .option('--from <path>', "that source's export: a file, folder or zip")
     .option(...OUT)
     .option('--encoding <name>', 'the encoding of exported text, such as windows-1252 (default: utf-8)')
+    .addOption(
+      new Option('--offline', 'read no source: only apply the config to what is stored').conflicts(['source', 'from']),
+    )
     .option('--dry-run', 'report what would change, and change nothing')
     .option('--full', 'ignore cursors: read everything, check every file, render everything')
     .option('--prune', 'the export is complete for its object types and channels: delete what it lacks')
@@ -25,7 +28,12 @@ export function register(program: Command): void {
         import('../summary.js'),
       ]);
       const progress = await showProgress();
-      const report = await sync({ ...flags, signal: stopSignal(), onEvent: progress.onEvent }).finally(progress.end);
+      const report = await sync({
+        ...flags,
+        source: flags.offline ? [] : flags.source,
+        signal: stopSignal(),
+        onEvent: progress.onEvent,
+      }).finally(progress.end);
       for (const { name, errors } of report.sources) for (const error of errors) printError(`${name}: ${error}`);
       if (flags.json) printJson(report);
       else print(summaryOf(report));

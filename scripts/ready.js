@@ -1,0 +1,23 @@
+// Makes a fresh clone ready to run: installs the dependencies when they are missing or out of date, then builds.
+import { spawnSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+
+function run(command) {
+  const { status } = spawnSync(command, { shell: true, stdio: ['ignore', 2, 2] });
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+const packagesIn = (lockfile) => (existsSync(lockfile) ? JSON.parse(readFileSync(lockfile, 'utf8')).packages : {});
+const installed = packagesIn('node_modules/.package-lock.json');
+const upToDate = Object.entries(packagesIn('package-lock.json')).every(
+  ([path, { version, optional }]) => path === '' || optional || installed[path]?.version === version,
+);
+
+if (upToDate) run('npm run --silent build');
+else {
+  console.error('Installing dependencies. This takes a few minutes where SQLite has to be compiled.');
+  run('npm ci --include=dev');
+}

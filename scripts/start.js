@@ -1,0 +1,16 @@
+// Syncs the example company into examples/output/, which has a state of its own, and suggests what to try there.
+import { spawnSync } from 'node:child_process';
+
+const sync = ['dist/src/cli/main.js', 'sync', '--config', 'examples/company/greppable.yaml'];
+const { status } = spawnSync(process.execPath, sync, { stdio: 'inherit' });
+if (status !== 0) process.exit(status ?? 1);
+
+console.log(`
+Try what an agent would:
+
+  cd examples/output
+  cat AGENTS.md
+  cut -f 1-4 index/customers.tsv
+  grep -rl "status: resolved" customers/*/tickets/
+  grep -rih "pricing" sales/
+  grep -rin "liability" documents/extracted/`);

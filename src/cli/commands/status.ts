@@ -1,0 +1,37 @@
+import type { Command } from 'commander';
+import { addCommand, type CommonFlags, configFor, JSON_OUTPUT, TREE } from '../options.js';
+import { plural, print, printJson, table } from '../output.js';
+
+const time = (instant: string | null): string => (instant ? `${instant.slice(0, 19)}Z` : '-');
+
+export function register(program: Command): void {
+  addCommand(program, 'status', "show what is synced, and each source's last success, last error and next run")
+    .option(...TREE)
+    .option(...JSON_OUTPUT)
+    .action(async (flags: CommonFlags) => {
+      const { readStatus } = await import('../../inspect/status.js');
+      const status = await readStatus(await configFor(flags));
+      if (flags.json) return printJson(status);
+
+      const { tree, customers, files, unfinished, sources } = status;
+      print(`${tree}: ${plural(customers, 'customer')}, ${plural(files, 'file')}`);
+      if (unfinished > 0)
+        print(`A sync is running, or was stopped: ${plural(unfinished, 'task')} left for it or the next one.`);
+      if (sources.length === 0)
+        return print('Nothing has been synced yet. Run "greppable sync", or name the tree with --tree.');
+      const rows = sources.map((source) => [
+        source.name,
+        source.records,
+        source.unassigned,
+        time(source.newest),
+        time(source.lastSuccess),
+      ]);
+      print(`\n${table(['source', 'records', 'unassigned', 'newest record', 'last success'], rows)}`);
+      for (const { name, lastError, failing } of sources) {
+        if (lastError)
+          print(
+            `\n${name} ${failing ? 'is failing since its attempt' : 'last failed'} at ${time(lastError.at)}: ${lastError.message}`,
+          );
+      }
+    });
+}

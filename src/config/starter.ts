@@ -1,0 +1,41 @@
+/** What `greppable init` writes. Every commented-out line is valid once its `#` is removed. */
+export const starterConfig = (
+  output: string,
+): string => `## Paths start from this file. Credentials never go here: put them in the environment or .env.
+output: ${/^[\w./-]+$/.test(output) ? output : JSON.stringify(output)}
+timezone: UTC
+
+## Your own email domains, so that staff are never taken for customers.
+company:
+  domains: []
+
+## Turn on the sources that you have. "export" reads a file, folder or zip; without it the API is used.
+sources:
+  # salesforce:
+  #   export: exports/salesforce
+  #   fields: { plan: Plan__c, status: Status__c, taxId: Tax_ID__c }
+  # gong:
+  #   export: exports/gong
+  # slack:
+  #   export: exports/slack.zip
+  # github:
+  #   repos: [example/support]
+  # documents:
+  #   path: uploads
+  # notes:
+  #   path: notes
+
+## Whose channel, issue or PDF is it? {customer} stands for a customer's name, domain or id.
+## Everything is internal unless it says "audience: customer". "greppable links" suggests more entries.
+links:
+  channels:
+    # - { match: "ext-{customer}", audience: customer }
+    - { match: "deal-{customer}" }
+  labels:
+    - { match: "customer:{customer}" }
+  uploads:
+    - { match: "{customer}/**" }
+
+## For "greppable schedule".
+# schedule: "*/15 * * * *"
+`;

@@ -1,0 +1,60 @@
+import type { Config } from '../config/load.js';
+import { Stage } from '../store/queue.js';
+import { withState } from '../sync/state.js';
+import { type RunSummary, runHistory, sourceStatuses } from '../sync/status.js';
+
+export interface Status {
+  tree: string;
+  customers: number;
+  files: number;
+  /** Work that a stopped or running sync has still to do. */
+  unfinished: number;
+  lastRun: RunSummary | null;
+  sources: {
+    name: string;
+    records: number;
+    unassigned: number;
+    newest: string | null;
+    lastSuccess: string | null;
+    lastError: { at: string; message: string } | null;
+    failing: boolean;
+  }[];
+}
+
+const UNFINISHED = [Stage.changed, Stage.relink, Stage.plan, Stage.render, Stage.assemble, Stage.move];
+
+/** Takes no lock, so it answers while a sync runs. */
+export function readStatus(config: Config): Promise<Status> {
+  return withState(config, {}, async ({ store }) => {
+    const statuses = await sourceStatuses(store).all();
+    const unassigned = await store.links.unassignedCounts();
+    const names = new Set([
+      ...config.sources.flatMap(({ name, configured }) => (configured ? [name] : [])),
+      ...statuses.keys(),
+    ]);
+    const sources: Status['sources'] = [];
+    for (const name of names) {
+      const { count, newest } = await store.records.census(name);
+      const { lastSuccess = null, lastError = null, failing = false } = statuses.get(name) ?? {};
+      sources.push({
+        name,
+        records: count,
+        unassigned: unassigned[name] ?? 0,
+        newest,
+        lastSuccess,
+        lastError,
+        failing,
+      });
+    }
+    let unfinished = 0;
+    for (const stage of UNFINISHED) unfinished += await store.queue.size(stage);
+    return {
+      tree: config.output,
+      customers: (await store.links.customerOwners()).length,
+      files: await store.manifest.count(),
+      unfinished,
+      lastRun: [...(await runHistory(store).all()).values()].at(-1) ?? null,
+      sources,
+    };
+  });
+}

@@ -1,0 +1,24 @@
+import type { Config } from '../config/load.js';
+import { GreppableError } from '../model/errors.js';
+import { findInputFolders } from '../sync/prepare.js';
+import { createRun, type Run, type RunOptions } from '../sync/run.js';
+import { hasState, openTarget, type StateOptions, withState } from '../sync/state.js';
+
+/** For commands that look at what earlier syncs stored. */
+export async function withStoredRun<T>(
+  config: Config,
+  options: StateOptions & RunOptions,
+  work: (run: Run) => Promise<T>,
+): Promise<T> {
+  if (!hasState(config)) {
+    throw new GreppableError(
+      `Nothing has been synced into ${config.output} yet. Run "greppable sync", or name the tree with --tree.`,
+    );
+  }
+  const target = await openTarget(config);
+  return withState(config, options, async ({ store }) => {
+    const run = createRun(config, store, target, options);
+    await findInputFolders(run);
+    return work(run);
+  });
+}
