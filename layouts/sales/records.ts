@@ -73,13 +73,28 @@ function ownEntries(record: CrmRecord, lookup: Lookup): Entry[] {
   }
 }
 
+/** A source keeps these both as properties and as fields, so that a config can name them. */
+const REPEATS: ReadonlySet<string> = new Set([
+  'Id',
+  'Name',
+  'Website',
+  'ParentId',
+  'AccountId',
+  'OwnerId',
+  'CreatedDate',
+]);
+
+function isRepeat(record: CrmRecord, field: string): boolean {
+  return REPEATS.has(field) && Object.values(record).includes(record.fields?.[field]);
+}
+
 /** Everything known of a record but its name and its long text. */
 export function recordEntries(record: CrmRecord, lookup: Lookup): Entry[] {
   return [
     ...ownEntries(record, lookup),
     ['Owner', personName(lookup.names, record.source, record.ownerId)],
     ['Created', isoOrNull(record.createdAt, lookup.timezone)],
-    ...fieldEntries(record, lookup),
+    ...fieldEntries(record, lookup).filter(([name]) => !isRepeat(record, name)),
   ];
 }
 

@@ -1,18 +1,21 @@
 import { looseFieldName } from '../../src/model/fields.js';
 import type { RenderSettings, TicketPart, TreeFile } from '../../src/model/layout.js';
 import { entriesOf, entriesText } from '../shared/comments.js';
-import { bullets, type Entry } from '../shared/field-list.js';
+import { bullets } from '../shared/field-list.js';
 import { frontMatter } from '../shared/front-matter.js';
 import { salesPath, ticketPlace } from '../shared/paths.js';
 import { oneLine, paragraphs, section } from '../shared/text.js';
 import { internalEntries, ticketText } from '../shared/ticket.js';
 
 /** Every ticket has these, or its own file shows them, so alone they are no reason for a file of notes. */
-const ROUTINE = /^(?:owner|repository|type|origin|is(?!escalated).*|.*(?:id|date)|contact(?:email|phone|mobile|fax))$/;
+const ROUTINE = /^(?:Type|Origin|Is(?!Escalated)[A-Z][a-zA-Z]*|[a-zA-Z0-9]*(?:Id|Date))$/;
 
-function isNoteworthy([label, value]: Entry): boolean {
-  if (!value) return false;
-  return /__c$/i.test(label) || !(ROUTINE.test(looseFieldName(label)) || value === 'false' || value === '0');
+function hasUntoldFields({ ticket }: TicketPart, { fields: { resolution } }: RenderSettings): boolean {
+  if (ticket.labels?.length) return true;
+  return Object.entries(ticket.fields ?? {}).some(([name, value]) => {
+    if (!value?.trim() || ROUTINE.test(name) || (value === 'false' && !name.includes('__'))) return false;
+    return !resolution || looseFieldName(name) !== looseFieldName(resolution);
+  });
 }
 
 /** The whole ticket where the customer's folder does not hold it; otherwise what that file leaves out. */
@@ -22,10 +25,9 @@ export function ticketFiles(part: TicketPart, settings: RenderSettings): TreeFil
   if (place?.layout === 'sales') return [{ path: place.path, content: ticketText(part, settings, 'staff') }];
   if (!customer) return [];
 
-  const lookup = { names, timezone: settings.timezone };
-  const fields = internalEntries(part, lookup);
   const internal = entriesOf(part).filter((entry) => entry.audience !== 'customer');
-  if (internal.length === 0 && !fields.some(isNoteworthy)) return [];
+  if (internal.length === 0 && !hasUntoldFields(part, settings)) return [];
+  const lookup = { names, timezone: settings.timezone };
   const content = paragraphs(
     frontMatter({
       source: ticket.source,
@@ -38,7 +40,7 @@ export function ticketFiles(part: TicketPart, settings: RenderSettings): TreeFil
     }),
     `# Internal notes on ticket ${oneLine([ticket.number ?? ticket.id, ticket.subject].filter(Boolean).join(': '))}`,
     section('## Internal comments and email', entriesText(internal, lookup)),
-    section('## Fields', bullets(fields)),
+    section('## Fields', bullets(internalEntries(part, lookup))),
   );
   return [{ path: salesPath(customer, 'support', `notes_${name}.md`), content }];
 }

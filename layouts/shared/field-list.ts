@@ -13,6 +13,7 @@ export type Entry = [label: string, value: string | number | null | undefined];
 
 /** They tell a reader nothing, and some change whenever a record is merely looked at. */
 const HOUSEKEEPING = /^(?:IsDeleted|System ?Modstamp|Last ?(?:Viewed|Referenced) ?Date|Photo ?Url)$/i;
+const CRM_ID = /^[A-Za-z0-9]{18}$/;
 const UTC_TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|\+00:?00)$/;
 
 /** `- Label: value` for each entry that has a value. */
@@ -32,7 +33,7 @@ export function personName(names: Names, source: string, id: string | null | und
 
 function readable(value: string, source: string, { names, timezone }: Lookup): string {
   if (UTC_TIME.test(value) && !Number.isNaN(Date.parse(value))) return localIso(`${value.slice(0, 19)}Z`, timezone);
-  if (value.length !== 18) return value;
+  if (!CRM_ID.test(value)) return value;
   const name = names.person(source, value)?.name ?? names.record(source, 'account', value);
   return name ? `${name} (${value})` : value;
 }

@@ -21,12 +21,15 @@ function closingReply(part: TicketPart): TicketEntry | undefined {
   const { ticket, names } = part;
   const requester = requesterOf(part);
   const own = new Set([ticket.contactId, ticket.requesterId, requester.name, requester.email].filter(Boolean));
-  const replies = entriesOf(part).filter((entry) => {
+  const candidates = entriesOf(part).filter((entry) => {
     if (!isPublished(entry) || entry.type === 'chat' || entry.incoming || !entry.body?.trim()) return false;
     if (part.audience === 'customer' && entry.audience !== 'customer') return false;
     const email = entry.authorId && names.person(entry.source, entry.authorId)?.email;
     return ![entry.authorId, authorOf(entry, part), email].some((mark) => own.has(mark));
   });
+  // An entry with no author may well be the requester's "Thanks!".
+  const signed = candidates.filter((entry) => entry.authorId || authorOf(entry, part));
+  const replies = signed.length > 0 ? signed : candidates;
   const end = ticket.closedAt ? Date.parse(ticket.closedAt) + CLOSING_GRACE_MS : Infinity;
   return replies.findLast((entry) => !entry.createdAt || Date.parse(entry.createdAt) <= end) ?? replies[0];
 }
@@ -68,8 +71,8 @@ export function ticketText(part: TicketPart, settings: RenderSettings, view: 'cu
       status: ticket.status,
       source_status: ticket.sourceStatus,
       priority: ticket.priority,
-      type: fieldValue(ticket.fields, 'Type'),
-      origin: fieldValue(ticket.fields, 'Origin'),
+      type: ticket.fields?.Type,
+      origin: ticket.fields?.Origin,
       customer_id: customer?.id,
       customer_name: customer?.name,
       requester: requester.name,

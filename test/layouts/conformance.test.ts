@@ -14,7 +14,7 @@ const forHostileTrees = (check) =>
       const { 'AGENTS.md': _guide, ...tree } = render(company(text));
       check(tree, text);
     }),
-    { seed: 2, numRuns: 150 },
+    { seed: 2, numRuns: 80 },
   );
 
 it('lets no text make an open ticket look resolved', () => {

@@ -139,9 +139,10 @@ describe('CRM files', () => {
       { relation: 'parent', id: 'A0', name: 'Acme Group' },
     ];
     const objects = [crm('object', 'S1', { type: 'Subscription__c' }), crm('object', 'S2', { type: 'Contacts' })];
-    const fields = { Renews__c: '2024-06-01T02:00:00.000+0000' };
+    const fields = { Name: 'Acme', Renews__c: '2024-06-01T02:00:00.000+0000' };
     const files = inSales([customerPart({ family, objects, fields })], { timezone: 'America/New_York' });
     expect(files['salesforce/account.md']).toContain('- Parent: Acme Group (A0)\n- Child: Acme Labs (A3)');
+    expect(files['salesforce/account.md']).not.toContain('- Name:');
     expect(files['salesforce/account.md']).toContain('- Renews__c: 2024-05-31T22:00:00-04:00');
     expect(Object.keys(files)).toEqual(
       expect.arrayContaining(['salesforce/subscription__c.md', 'salesforce/object-contacts.md']),
@@ -159,6 +160,7 @@ describe('CRM files', () => {
 it('writes notes on a ticket only when there is something internal to say', () => {
   const routine = { Origin: 'Web', IsEscalated: 'false', CreatedById: 'sam', Empty__c: null };
   expect(inSales([ticketPart({ ownerId: 'sam', fields: routine })])).toEqual({});
+  expect(inSales([ticketPart({ fields: { fix__c: 'Done' } })], { fields: { resolution: 'Fix__c' } })).toEqual({});
   const comments = [
     comment('2024-01-16 10:00', 'Public.'),
     comment('2024-01-16 11:00', 'Our bug.', { audience: 'internal' }),

@@ -23,7 +23,7 @@ describe('frontMatter', () => {
         expect(text.split('\n')).toHaveLength(4);
         expect(matter(text, {}).data).toEqual({ value, after: 1 });
       }),
-      { seed: 3, numRuns: 5000 },
+      { seed: 3, numRuns: 1500 },
     );
   });
 

@@ -76,7 +76,11 @@ It stops at 90%.
   });
 
   it('prefers the mapped field, then the reply before closing to a later survey', () => {
-    const comments = [comment('2024-01-16 12:02', 'Fixed.'), comment('2024-01-18 09:00', 'How did we do?')];
+    const comments = [
+      comment('2024-01-16 12:02', 'Fixed.'),
+      comment('2024-01-16 12:05', 'Thanks!', { authorId: null }),
+      comment('2024-01-18 09:00', 'How did we do?'),
+    ];
     const part = ticketPart({ ...resolved, fields: { FIX__C: 'Raised the limit.' } }, { comments });
     expect(resolutionOf(part, { fields: { resolution: 'Fix__c' } })).toBe('Raised the limit.\n');
     expect(resolutionOf(part)).toBe('[2024-01-16 12:02] Sam Okafor: Fixed.\n');
