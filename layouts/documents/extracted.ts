@@ -15,7 +15,9 @@ type Source = Pick<RecordOf<'document'>, 'pages' | 'problem'>;
 const LIKE_A_MARKER = /^[\s\p{Cf}]*===/u;
 
 function pageLines(text: string): string[] {
-  return plainLines(text.trimEnd()).map((line) => (LIKE_A_MARKER.test(line) ? `\\${line}` : line));
+  return plainLines(text.trimEnd().replace(/\p{Cs}/gu, '\ufffd')).map((line) =>
+    LIKE_A_MARKER.test(line) ? `\\${line}` : line,
+  );
 }
 
 /** Only markers start with `===`. */

@@ -9,6 +9,7 @@ const OPENING_LINES = 400;
 const HEAD_LINES = 40;
 
 const CONTRACT_TITLE = pattern`\b(?:agreement|contract|amendment|addendum|lease|memorandum of understanding|order form|statement of work|terms(?: and conditions| of [a-z]+)?)(?: no\.? ?\d+)?$`;
+const SELF_REFERENCE = everywhere(pattern`\b(?:this|these) (?:[\w-]+ ){0,5}?${CONTRACT}\b`);
 const CONTRACT_SIGNS = [
   pattern`\b(?:by and )?between\b.{0,400}\band\b`,
   pattern`\b(?:either|each|neither|other) party\b|\bthe parties\b|\bthe undersigned\b`,
@@ -42,7 +43,7 @@ function contractScore(lines: Line[], head: string[]): number {
   const titled = head.some(
     (cell) => cell.length < 120 && CONTRACT_TITLE.test(cell) && !/^(?:payment |delivery )?terms$/i.test(cell),
   );
-  const selfReferences = text.match(everywhere(pattern`\b(?:this|these) (?:[\w-]+ ){0,5}?${CONTRACT}\b`))?.length ?? 0;
+  const selfReferences = text.match(SELF_REFERENCE)?.length ?? 0;
   if (!titled && selfReferences === 0) return 0;
   return (titled ? 2 : 0) + Math.min(selfReferences, 2) + CONTRACT_SIGNS.filter((sign) => sign.test(text)).length;
 }

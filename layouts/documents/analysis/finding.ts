@@ -23,6 +23,7 @@ export const NOT_FOUND: Finding<never> = { status: 'not_found', value: null, evi
 const LONGEST_QUOTE = 700;
 
 export function quoteLine(source: Line, from = 0, to = source.text.length): Evidence {
+  // A cut may split a surrogate pair.
   const quote = source.text.slice(from, Math.min(to, from + LONGEST_QUOTE)).replace(/\p{Cs}/gu, '');
   return { quote: quote.trim(), page: source.page, line: source.line, ...(source.ocr && { ocr: true }) };
 }

@@ -1,4 +1,5 @@
-import { derived, type Finding, firstOf, NOT_FOUND } from '../finding.js';
+import { byText } from '../../../../src/model/order.js';
+import { derived, type Finding, firstOf, found, NOT_FOUND, quoteLine } from '../finding.js';
 import { pattern } from '../patterns.js';
 import type { DateReader } from '../values/date-order.js';
 import { datesIn } from '../values/dates.js';
@@ -37,6 +38,10 @@ export function dateIn(sentences: Passage[], cues: Cues, readDate: DateReader): 
   });
 }
 
+const OPENING_ENDS = pattern`${RECITALS}|\bin witness\b|^by:`;
+const NAMES_A_CONTRACT = pattern`\b${CONTRACT}\b|^(?:dated?|made|entered)\b`;
+const CONTRACT_EFFECTIVE = pattern`${THIS_CONTRACT}|\b${CONTRACT}\b.{0,80}\beffective|^effective`;
+
 /** The cover and the opening sentence: what comes before the recitals, or before the contract's own first clauses. */
 function openingOf({ sentences, passage }: Prose): Passage[] {
   const early = sentences.filter(({ start }) => start < OPENING_LENGTH);
@@ -44,36 +49,34 @@ function openingOf({ sentences, passage }: Prose): Passage[] {
   const limit = Math.max(1500, (preamble?.start ?? 0) + 1);
   const opening: Passage[] = [];
   for (const sentence of early.filter(({ start }) => start < limit)) {
-    const recitals = sentence.text.search(RECITALS);
+    const recitals = sentence.text.search(OPENING_ENDS);
     opening.push(recitals < 0 ? sentence : passage(sentence.start, sentence.start + recitals));
     if (recitals >= 0 && sentence.start >= (preamble?.start ?? 0)) break;
   }
   return preamble && !opening.some(({ start }) => start === preamble.start) ? [...opening, preamble] : opening;
 }
 
+const LETTERHEAD_LINES = 5;
+
 /** The last of the dates beside the signatures. */
 function signingDate(prose: Prose, readDate: DateReader): Finding<string> | undefined {
   const block = prose.sentences.findIndex(({ text }) => /\bin witness\b|\b(?:by|signature|signed): /i.test(text));
   const near = block < 0 ? [] : prose.sentences.slice(block, block + 25);
-  const placeAndDate = prose.lines.filter(({ text }) => /^\p{Lu}[\p{L} ]{2,25}, .{8,24}$/u.test(text));
-  const dates = [
-    ...near.map((sentence) => dateIn([sentence], SIGNED, readDate)),
-    ...placeAndDate.map(({ text, page, line }) => {
-      const [date] = datesIn(text);
-      const whole = date && date.index === text.indexOf(', ') + 2 && date.end === text.length && !/day,/i.test(text);
-      return whole ? readDate(date, [{ quote: text, page, line }]) : undefined;
-    }),
-  ].filter((date) => date !== undefined);
-  const latest = dates.reduce(
-    (last, date) => ((date.value ?? '9') > (last?.value ?? (last ? '9' : '')) ? date : last),
-    dates[0],
-  );
-  return latest && { note: 'The date of the last signature.', ...latest };
+  const placeAndDate = prose.lines.slice(LETTERHEAD_LINES).flatMap((line) => {
+    const printed = /^(?![a-z]{3,6}day)[\p{L} ]{3,25}, (.{8,24})$/iu.exec(line.text)?.[1] ?? '';
+    const [date] = datesIn(printed);
+    return date?.index === 0 && date.end === printed.length ? [readDate(date, [quoteLine(line)])] : [];
+  });
+  const dates = [...near.flatMap((sentence) => dateIn([sentence], SIGNED, readDate) ?? []), ...placeAndDate];
+  const last = dates.find(({ value }) => value === null) ?? dates.sort(byText(({ value }) => value ?? '')).at(-1);
+  return last?.value
+    ? found(last.value, last.evidence, `The date of the last signature. ${last.note ?? ''}`.trim())
+    : last;
 }
 
 export function agreementDate(prose: Prose, readDate: DateReader): Finding<string> {
   const opening = openingOf(prose);
-  const ofContract = opening.filter(({ text }) => pattern`\b${CONTRACT}\b|^(?:dated?|made|entered)\b`.test(text));
+  const ofContract = opening.filter(({ text }) => NAMES_A_CONTRACT.test(text));
   return (
     dateIn(ofContract, MADE, readDate) ??
     dateIn(opening, DATED, readDate) ??
@@ -92,6 +95,8 @@ const namedDate = (name: string): Cues => ({
   after: pattern`^,? ?[(\[](?:[a-z ,]{0,50})"?(?:${CONTRACT} )?${name} date`,
   unlessBefore: OF_ANOTHER_CONTRACT,
 });
+const EFFECTIVE_DATE = namedDate('effective');
+const START_DATE = namedDate('commencement|start');
 const TAKES_EFFECT: Cues = {
   before: pattern`\b(?:effective|(?:takes?|with) effect|into (?:full )?(?:force|effect)(?: and effect)?|commenc(?:es?|ing)|begin(?:s|ning)?|start(?:s|ing)?)(?: retroactively)?${ON}$`,
   unlessBefore: OF_ANOTHER_CONTRACT,
@@ -105,13 +110,11 @@ export function effectiveDate(
   readDate: DateReader,
 ): Finding<string> {
   const naming = prose.sentences.filter(({ text }) => /(?:effective|commencement|start) date/i.test(text));
-  const ofContract = openingOf(prose).filter(
-    ({ text }) => THIS_CONTRACT.test(text) || pattern`\b${CONTRACT}\b.{0,80}\beffective|^effective`.test(text),
-  );
+  const ofContract = openingOf(prose).filter(({ text }) => CONTRACT_EFFECTIVE.test(text));
   const printed =
-    dateIn(naming, namedDate('effective'), readDate) ??
+    dateIn(naming, EFFECTIVE_DATE, readDate) ??
     dateIn([...ofContract, ...termSentences], TAKES_EFFECT, readDate) ??
-    dateIn(naming, namedDate('commencement|start'), readDate);
+    dateIn(naming, START_DATE, readDate);
   if (printed) return printed;
   const same = naming.find(({ text }) => SAME_AS_SIGNED.test(text));
   if (!same || !signed.value) return NOT_FOUND;

@@ -6,7 +6,7 @@ export type Exclusivity = 'exclusive' | 'non-exclusive';
 
 const ROLE = pattern`(?:distribut|resell|suppli|provid|manufactur|sponsor|partner|dealer|vendor|agen|representative|licensee|source|purchaser|marketer|promoter|carrier)\w*`;
 const TRADE = pattern`(?:purchas|buy|suppl|sell|resell|sold|sourc|distribut|market|promot|obtain|procur|manufactur|deal|work)\w*`;
-const GRANT = pattern`(?:grant|appoint|engag|designat|retain)\w*`;
+const GRANT = pattern`(?:grant|appoint|engag|designat)\w*`;
 
 const EXCLUSIVE =
   everywhere(pattern`\b${GRANT}\b.{0,200}?\bexclusive\b[^.;]{0,100}?\b(?:rights?|licen[cs]e|basis|${ROLE})

@@ -6,10 +6,10 @@ import { CONTRACT } from './words.js';
 
 const CHOOSES = pattern`\b(?:govern(?:s|ed|ing)?|construed|interpreted|applicable law|choice of law|(?:shall|will) (?:apply|control)|applies|(?:subject to|determined|enforced|decided)\b.{0,60}\blaws?)\b`;
 const OF_THE_CONTRACT = pattern`\b(?:${CONTRACT}|hereof|hereunder|governing law|applicable law:|choice of law)`;
-const NOT_A_CHOICE = pattern`\b(?:organi[sz]ed|incorporated|existing|formed|established|registered|standing|chartered|constituted|compl(?:y|iance) with|export|regard to|effect to|other than)\b(?:(?!govern|constru)[^.;]){0,50}$`;
+const NOT_A_CHOICE = pattern`\b(?:organi[sz]ed|incorporated|existing|formed|established|registered|standing|chartered|constituted|compl(?:y|iance) with|export)\b(?:(?!govern|constru)[^.;]){0,50}$`;
 const REALM = pattern`(?:the )?(?:(?:U\.?S\.? )?(?:state|commonwealth|province|(?:federal |people's )?republic|kingdom|grand duchy|canton|emirate|territory) of (?:the )?)??`;
 const LAW_OF =
-  everywhere(pattern`\blaws?,?(?: \([^)]{0,120}\))?(?: and (?:[a-z]+ ){0,2}?[a-z]+)?,? (?:of|in force in|in effect in|(?:as )?applicable in|prevailing in|in) ${REALM}(${JURISDICTION})\b
+  everywhere(pattern`\blaws?(?:, (?:but|and|excluding|without|other than) [^,.]{0,80})?,?(?: \([^)]{0,120}\))?(?: and (?:[a-z]+ ){0,2}?[a-z]+)?,? (?:of|in force in|in effect in|(?:as )?applicable in|prevailing in|in) ${REALM}(${JURISDICTION})\b
   |\b(${JURISDICTION})(?: state| substantive| internal| federal| material)? laws?\b
   |\b(?:governing law|applicable law|choice of law)"?(?::| -| is| means)? ${REALM}(${JURISDICTION})\b`);
 const AND_A_STATE = pattern`^(?: of America)?,? and,? (?:of |by )?(?:the laws of )?${REALM}(${JURISDICTION})\b`;

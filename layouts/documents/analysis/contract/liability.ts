@@ -17,7 +17,7 @@ export interface LiabilityCap {
 }
 
 const LIABILITY = pattern`\b(?:(?<!limited )liabilit(?:y|ies)(?! (?:insurance|company|coverage|polic))|liable|damages|recovery)\b`;
-const CEILING = pattern`${LIABILITY}.{0,500}?\b(?:(?:not|no event|no case|no circumstances?|never)\b.{0,200}?\bexceed(?:ing)?|(?<!not |not be |without being )(?:limited|restricted) (?:[\w ,]{0,40}? )?to|capped at|(?:shall|will) not be (?:greater|more) than)\b
+const CEILING = pattern`${LIABILITY}(?<!liable).{0,500}?\b(?:(?:not|no event|no case|no circumstances?|never)\b.{0,200}?\bexceed(?:ing)?|(?<!not |not be |without being )(?:limited|restricted) (?:[\w ,]{0,40}? )?to|capped at|(?:shall|will) not be (?:greater|more) than)\b
   |\b(?:in no (?:event|case)|under no circumstances?|neither|nor|not)\b.{0,160}?${LIABILITY}.{0,500}?\b(?:exceeds?|exceeding|in excess of|(?:greater|more) than)\b
   |\bmaximum (?:[a-z]+ ){0,2}liability\b.{0,300}?\b(?:shall be|will be|is)\b|\b(?:liability cap|cap on liability|limit of liability)(?::| is| of)`;
 const FEES = pattern`\b(?:fees?|charges|(?:amounts?|sums?|payments?|compensation|commissions?|royalties|consideration|monies)\b.{0,60}?\b(?:paid|payable|received|due|made|invoiced)|(?:purchase|contract) (?:price|value)|price (?:paid|of))\b`;
@@ -83,7 +83,9 @@ export function contractLiability({ sentences }: Prose): {
   liability_cap: Finding<LiabilityCap>;
   uncapped_liability: Finding<true>;
 } {
-  const about = sentences.filter(({ text }) => LIABILITY.test(text) || /\bcap\b/i.test(text));
+  const about = sentences.filter(
+    ({ text }) => LIABILITY.test(text) || /\b(?:cap|(?:foregoing|these|above) limitations)\b/i.test(text),
+  );
   // Only the first few may look up a defined term, which takes a pass over the contract.
   const ceilings = about.flatMap((sentence, index) => ceilingIn(sentence, sentences, index < 100) ?? []);
   const figures = ceilings.filter(({ value }) => value?.limit !== 'other');

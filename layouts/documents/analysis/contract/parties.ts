@@ -1,4 +1,4 @@
-import { type Evidence, type Finding, firstOf, found, NOT_FOUND } from '../finding.js';
+import { type Evidence, type Finding, firstOf, found, NOT_FOUND, quoteLine } from '../finding.js';
 import { everywhere, namePattern, pattern } from '../patterns.js';
 import { COMPANY, companiesIn, nameKey, PROPER_NAME, tidyName } from '../values/companies.js';
 import type { Passage, Prose } from './prose.js';
@@ -19,21 +19,25 @@ const BETWEEN = everywhere(
   pattern`\b(?:between|among(?:st)?|entered into by(?! and))\b[: ]{1,3}(?:the (?:following parties|undersigned)[:, ]{1,3})?`,
 );
 const INTRODUCES = pattern`\b(?:${CONTRACT}|entered into|made|dated)\b`;
+const LEADS_TO_PARTIES = pattern`(?:\b(?:by|by (?:and|&)|is|made|into|in|${CONTRACT}|concluded|executed|signed|date|written|below|above|follows)|[\d),:"_\].]) $|^$`;
 const EARLIER_CONTRACT = pattern`\b(?:whereas|that certain|conflict|inconsisten\w+|disputes?|relationship|entire|prior|supersedes?)\b[^.]*$`;
 
 const NUMBERING = /(?:\(?[\dA-Ca-c]\)|\d\.|\(i{1,3}\)) ?/;
+const FIRST_NUMBER = namePattern`^${NUMBERING}`;
 const NEXT_PARTY = everywhere(
   pattern`(?:\b(?:and|with)\b:? |[);],? (?:& )?(?!and\b)|(?=\(\d\) ))(?:on the other (?:hand|part),? )?${NUMBERING}?`,
 );
 const AS_COMPANY = namePattern`^(?:the )?(?<name>(?:${PROPER_NAME} (?:and|AND) )??${COMPANY})`;
 const AS_NAME = namePattern`^(?:the )?(?<name>${PROPER_NAME})`;
-const DESCRIBED = pattern`^,? (?:an? (?:[\w.'-]+ ){0,6}?(?:corporation|company|partnership|individual|entity|trust|association|bank|society|university|organi[sz]ation|llc)|residing|whose|having|with (?:its|offices|an?))\b`;
+const DESCRIBED = pattern`^,? (?:an? (?:[\w.'-]+ ){0,6}?(?:corporation|company|partnership|individual|entity|trust|association|bank|society|university|organi[sz]ation|llc
+  |institution|firm|fund|body|agency|cooperative|resident|citizen)|residing|whose|having|with (?:its|offices|an?))\b`;
 const LOWER_CASE_NAME =
   /^(?<name>(?!(?:its|an?|the|having|existing|with|each)\b)[\w.-]+(?: [\w.-]+){0,2})(?=, an? [A-Z])/;
 const ALIAS =
   /\([^()"]{0,80}"([^"()]{1,50}?)[,.]?"|(?:hereinafter|hereafter|referred to as|called)(?: referred to as| called)?(?: the)? "?([A-Z][\w&-]*(?: [A-Z][\w&-]*){0,3})|\((?:the )?([A-Z][A-Za-z]{1,20})\)/;
-const LIST_END =
-  /\b(?:each|both)(?: of| party| a| individually)|\b(?:are|may be) (?:sometimes|each|herein|referred|individually|collectively)/i;
+const LIST_END = pattern`${RECITALS}|\btable of contents\b|\bthis (?:[\w-]+ ){0,6}?agreement\b
+  |\b(?:each|both)(?: of| party| a| individually)|\b(?:are|may be) (?:sometimes|each|herein|referred|individually|collectively)`;
+const FULL_STOP = /(?<=(?:\)|[a-z]{4})\. )(?!AND\b|And\b)[A-Z]/;
 
 function insideBrackets(text: string, index: number): boolean {
   return text.lastIndexOf('(', index - 1) > text.lastIndexOf(')', index - 1);
@@ -49,9 +53,14 @@ function nameAt(text: string, first: boolean): string | undefined {
   return named || (first && /^(?:,| and | of | \()/.test(rest)) ? match?.groups?.name : undefined;
 }
 
+function companyAfterComma(text: string, index: number): string | undefined {
+  const [next] = text.startsWith(', ', index) ? companiesIn(text.slice(index + 2, index + 120)) : [];
+  return next?.index === 0 && !/^an? /i.test(next.name) ? next.name : undefined;
+}
+
 function partiesListed(list: Passage): Placed[] {
   const { text } = list;
-  const first = text.match(namePattern`^${NUMBERING}?`)?.[0].length ?? 0;
+  const first = FIRST_NUMBER.exec(text)?.[0].length ?? 0;
   const starts = [first, ...[...text.matchAll(NEXT_PARTY)].map((match) => match.index + match[0].length)];
   const names: { name: string; index: number }[] = [];
   let taken = 0;
@@ -65,10 +74,10 @@ function partiesListed(list: Passage): Placed[] {
     taken = text.indexOf(name, index) + name.length;
     names.push({ name, index: taken - name.length });
     // "Acme Inc., Beta LLC and Gamma Ltd"
-    const next = text.startsWith(', ', taken) ? companiesIn(text.slice(taken + 2, taken + 120))[0] : undefined;
-    if (next?.index !== 0) continue;
-    names.push({ name: next.name, index: taken + 2 });
-    taken += 2 + next.end;
+    for (let next = companyAfterComma(text, taken); next; next = companyAfterComma(text, taken)) {
+      names.push({ name: next, index: taken + 2 });
+      taken += 2 + next.length;
+    }
   }
   return splitAtAnd(names)
     .map(({ name, index }, at, all) => {
@@ -99,21 +108,11 @@ function listsAfterBetween(prose: Prose): Placed[][] {
   const lists: Placed[][] = [];
   for (const match of [...opening.matchAll(BETWEEN)].slice(0, 8)) {
     const lead = opening.slice(Math.max(0, match.index - 400), match.index);
-    if (!INTRODUCES.test(lead) || EARLIER_CONTRACT.test(lead.slice(-200))) continue;
+    const introduces = INTRODUCES.test(lead) && (LEADS_TO_PARTIES.test(lead) || /^(?:[A-Z]|entered)/.test(match[0]));
+    if (!introduces || EARLIER_CONTRACT.test(lead.slice(-200))) continue;
     const start = match.index + match[0].length;
     const { text } = prose.passage(start, start + 1500);
-    const ends = [
-      RECITALS,
-      LIST_END,
-      /\bthis (?:[\w-]+ ){0,6}?agreement\b/i,
-      /(?:\)|[a-z]{4})\. (?!and\b|AND\b|\(?\d[.)] )(?=\S)/,
-    ].map((end) => text.search(end));
-    const length = Math.min(
-      text.length,
-      ...ends
-        .filter((end) => end > 0)
-        .map((end) => end + (/^(?:\)|[a-z]{4})\./.exec(text.slice(end))?.[0].length ?? 0)),
-    );
+    const length = Math.min(text.length, ...[text.search(LIST_END), text.search(FULL_STOP)].filter((end) => end > 0));
     lists.push(partiesListed(prose.passage(start, start + length)));
   }
   return lists;
@@ -127,7 +126,7 @@ function partiesInFields({ lines }: Prose): Placed[] {
     const [label, role] = ROLE_FIELD.exec(line.text) ?? [];
     const value = label ? (line.text.slice(label.length, 200).split('\t')[0] ?? '') : '';
     const name = nameAt(`${value},`, true);
-    const evidence = { quote: line.text.slice(0, 300).trim(), page: line.page, line: line.line };
+    const evidence = quoteLine(line);
     return name && !NO_NAME.test(name) ? [{ name: tidyName(name), alias: role ?? null, index: 0, evidence }] : [];
   });
 }

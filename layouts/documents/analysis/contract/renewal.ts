@@ -10,7 +10,7 @@ export interface Renewal {
 }
 
 const ROLLING = pattern`\b(?:(year|month)[- ]to[- ](?:year|month)|(annual|yearly|monthly)(?:ly)?(?= (?:periods?|terms?|basis|renewal)|(?<=renew\w{0,2} (?:automatically )?\w+)))`;
-const RENEWS = pattern`\b(?:(?:auto-?)?renew(?:s|ed|able)?|(?:automatic|auto)[ -]renewal|renewal (?:term|period)s?(?=:| of| shall be| \d)|extend(?:s|ed|able)?|prolonged|rolls? over
+const RENEWS = pattern`\b(?:(?:auto-?)?renew(?:s|ed|able)?|(?:automatic|auto)[ -](?:[\w()-]+ ){0,4}renewals?|renewal (?:term|period)s?(?=:| of| shall be| \d)|extend(?:s|ed|able)?|prolonged|rolls? over
   |continu\w+ [\w ,]{0,50}?(?:successive|additional|consecutive|further|(?:year|month)[- ]to[- ])|thereafter,? (?:for successive|from year to year))`;
 const OF_THE_CONTRACT = pattern`\b(?:${CONTRACT}|term|subscriptions?|it)\b|^(?:auto(?:matic)?[ -])?renewal`;
 const NOT_THE_CONTRACT = pattern`\b(?:force majeure|insurance|warranty|cure|deadline|delay|credit|registrations?|payment terms?|patent term|sell-off)\b`;
@@ -37,7 +37,9 @@ function renewalIn({ text, quote }: Passage): Finding<Renewal> | null {
     printed ?? (rolling ? ({ count: 1, unit: rolling.startsWith('month') ? 'month' : 'year' } as const) : null);
   const said = /\bauto(?:matic|-?renew)|\btacit/i.test(text.slice(Math.max(0, at - 60), at + 60));
   const chosen = BY_CHOICE.test(text.slice(Math.max(0, at - 70), at + 130).replace(/\b(?:unless|until)\b[^,]*/gi, ''));
-  if (!period && !(said && /renew/i.test(rest))) return null;
+  if (!period && !/auto.{0,60}renew|renew.{0,60}(?:auto|successive)/i.test(text)) return null;
+  // A few more days are a longer deadline, not a new term.
+  if (period?.unit === 'day' && !said && !/renew|successive/i.test(text)) return null;
   if (!said && !chosen && !/\b(?:shall|will|renews|continues|unless)\b/i.test(text)) return null;
   return found({ automatic: said || !chosen, period }, [quote(at)]);
 }

@@ -10,31 +10,26 @@ import { CONTRACT, THIS_CONTRACT } from './words.js';
 export type Term = Duration | 'indefinite';
 
 const ASIDE = pattern`(?: \([^)]{0,60}\))?(?:,[^,]{0,160},)?`;
-const ABOUT_THE_TERM = pattern`\b(?:term|duration|period) of (?:${THIS_CONTRACT}|the (?:engagement|appointment))${ASIDE}(?: [\w ]{0,30}?)? (?:shall|will|is|be|commenc|begin|start|run|end|expir|continu)
+const ABOUT_THE_TERM = pattern`\b(?:term|duration|period)"?(?: \([^)]{0,30}\))? of (?:${THIS_CONTRACT}|the (?:engagement|appointment))${ASIDE}(?: [\w ]{0,30}?)? (?:shall|will|is|be|commenc|begin|start|run|end|expir|continu)
   |${THIS_CONTRACT}"?\)?${ASIDE} (?:(?:shall|will|is|to|be|deemed|thereafter|automatically|initially) ){0,4}
     (?:(?:become |becomes |made )?effective|valid|in (?:full )?(?:force|effect)|commenc|begin|start|takes? effect|(?:come|enter)s? into|continu|remain|run|last|expire|end|terminates? (?:on|at|automatically|[\w -]{1,20}\(?\d)|ha(?:ve|s) an? [\w ()-]{0,20}term|(?:entered into |concluded )?for an? )
-  |\b(?:initial|original|primary|contract|subscription|minimum) (?:term|period)"?\)?(?: hereof)?(?::| (?:shall|will|is|of|means|commenc|begin|start|run|end|expir|\d))
+  |(?<!each |any )\b(?:initial|original|primary|contract|subscription|minimum) (?:term|period)"?\)?(?: hereof)?(?::| (?:shall|will|is|of|means|commenc|begin|start|run|end|expir|\d))
   |"term" (?:means|shall)|\bthe term(?: hereof)? (?:shall|will|is|begins|commences|starts|runs)\b|^(?:term|duration)(?::| \d)|\((?:the )?"(?:initial )?term"\)`;
-const RENEWAL_BEGINS = pattern`\b(?:(?:automatically )?renew(?:s|ed|able)?|thereafter|after which|successive|(?:be|automatically) extend(?:ed)?|option to|provided,? (?:however|that))\b`;
+const RENEWAL_BEGINS = pattern`\b(?:(?:automatically )?renew(?:s|ed|able)?|after which|successive|
+  thereafter(?<!(?:continue|remain)s?(?: in [a-z ]{1,24})? thereafter)|(?:be|automatically) extend(?:ed)?|option to|provided,? (?:however|that))\b`;
 const SOMETHING_ELSE = pattern`\b(?:surviv\w+|warrant(?:y|ies)|(?:after|following) (?:the |any )?(?:termination|expiration|expiry))\b|^(?:during|if|in the event)\b`;
+
+const AFTER_FIRST_TERM = pattern`\b(?:thereafter|(?:after|upon|following|at) (?:the )?(?:end|expir\w+|initial)|(?<!term and |term; )renewal)\b`;
 
 /** What the contract says of its first term, each sentence cut where it turns to renewal. */
 export function termSentences({ sentences, passage }: Prose): Passage[] {
   return sentences.flatMap((sentence) => {
-    const about = sentence.text.search(ABOUT_THE_TERM);
-    if (about < 0) return [];
-    const rest = sentence.text
-      .slice(about)
-      .replace(/\b(continu\w+|remain\w*(?: in [\w ]{0,24})?) thereafter(?= (?:for|until))/i, (all) =>
-        all.replace(/thereafter/i, '          '),
-      );
-    const renewal = rest.search(RENEWAL_BEGINS);
-    const part = renewal < 0 ? sentence : passage(sentence.start, sentence.start + about + renewal);
-    const afterFirstTerm =
-      /\b(?:thereafter|(?:after|upon|following|at) (?:the )?(?:end|expir\w+|initial)|renewal)\b/i.test(
-        sentence.text.slice(Math.max(0, about - 80), about).replace(/^.*\b(?:term and|term;) renewal/i, ''),
-      );
-    return SOMETHING_ELSE.test(part.text) || afterFirstTerm ? [] : [part];
+    const { text, start } = sentence;
+    const about = text.search(ABOUT_THE_TERM);
+    if (about < 0 || AFTER_FIRST_TERM.test(text.slice(Math.max(0, about - 80), about))) return [];
+    const renewal = text.slice(about).search(RENEWAL_BEGINS);
+    const part = renewal < 0 ? sentence : passage(start, start + about + renewal);
+    return SOMETHING_ELSE.test(part.text) ? [] : [part];
   });
 }
 
@@ -47,6 +42,7 @@ const LENGTH = {
     /^'?s?'? ?(?:prior|advance|written|notice|before|in advance)|^,? (?:and|plus) [\w ()-]{1,16} (?:month|day)s?\b/i,
 };
 const NO_END = pattern`\b(?:in perpetuity|perpetual(?:ly)?|indefinite(?:ly)?|unlimited (?:period|time|term)|until (?:it is |otherwise |such time as it is )?(?:terminated|cancell?ed))\b`;
+const START = { before: pattern`\b(?:from|effective|(?:commenc|begin|start)\w*|takes? effect|into force)${ON}$` };
 const END = {
   before: pattern`(?:\b(?:until|till|through|thru|expir(?:es?|ing)|end(?:s|ing)?|terminat(?:es?|ing)|conclud(?:es?|ing))|\d,? (?:up )?to|\bdate"?\)? to)
     (?: automatically| and including)?(?: at [\w:. ]{3,30}?| (?:the )?close of business| midnight)?${ON}$`,
@@ -66,9 +62,9 @@ interface Dates {
 }
 
 /** The date that a term counts from, unless it counts from an event such as a launch. */
-function startOf(text: string, { signed, effective }: Dates): Finding<string> {
-  const [printed] = datesIn(text);
-  if (printed) return printed.readings.includes(effective.value ?? '') ? effective : NOT_FOUND;
+function startOf(sentence: Passage, { signed, effective }: Dates, readDate: DateReader): Finding<string> {
+  const { text } = sentence;
+  if (datesIn(text).length > 0) return dateIn([sentence], START, readDate) ?? NOT_FOUND;
   if (OTHER_START.test(text) || EITHER_OF.test(text)) return NOT_FOUND;
   if (/(?:commencement|start) date/i.test(text)) {
     return effective.evidence.some(({ quote }) => /(?:commencement|start) date/i.test(quote)) ? effective : NOT_FOUND;
@@ -93,7 +89,7 @@ export function contractTerm(
   if (length) {
     const { sentence, duration, quote } = length;
     const term = found<Term>(duration, [quote]);
-    const start = startOf(sentence.text, dates);
+    const start = startOf(sentence, dates, readDate);
     const end = start.value && dateAfter(start.value, duration);
     const note = `${start.value} plus ${durationText(duration)}, before any renewal.`;
     return { term, expiration_date: printedEnd ?? (end ? derived(end, [quote, ...start.evidence], note) : NOT_FOUND) };
@@ -101,7 +97,7 @@ export function contractTerm(
   if (printedEnd) return { term: NOT_FOUND, expiration_date: printedEnd };
 
   const thisYear = sentences.find(({ text }) => /\bend of the (?:then[- ])?current calendar year/i.test(text));
-  const start = thisYear && startOf(thisYear.text, dates);
+  const start = thisYear && startOf(thisYear, dates, readDate);
   if (thisYear && start?.value) {
     const evidence = [thisYear.quote(thisYear.text.search(/calendar year/i)), ...start.evidence];
     const end = derived(

@@ -48,7 +48,9 @@ function forConvenience({ text, quote }: Passage): Finding<TerminationForConveni
   const match = MAY_TERMINATE.exec(text);
   if (!match || DENIED.test(text.slice(Math.max(0, match.index - 60), match.index))) return null;
   const rest = text.slice(match.index);
-  const notice = introduced(rest, durationsIn(rest), NOTICE)?.duration ?? null;
+  const notices = durationsIn(rest).filter((printed) => introduced(rest, [printed], NOTICE));
+  // With several periods, which one goes with which ground takes a reader.
+  const notice = notices.length === 1 ? (notices[0]?.duration ?? null) : null;
   const reasonless = NO_REASON.exec(text);
   const ofAFailure =
     reasonless && /\b(?:if|in the event|fails?|ceases?|unable)\b[^,;]*$/i.test(text.slice(0, reasonless.index));
@@ -64,13 +66,23 @@ const CURE = {
 };
 const BREACH = /\b(?:breach\w*|default\w*|for cause|fails? to (?:perform|comply|observe))\b/i;
 
+const LONGEST_LIST = 2000;
+
+function listLength(following: Passage, opening: Passage): number {
+  const nextSection = following.text.slice(opening.text.length).search(/(?<=[.;] )\d{1,2}\.\d{0,2}\.? [A-Z]/);
+  return nextSection < 0 ? LONGEST_LIST : opening.text.length + nextSection;
+}
+
 function forCause({ sentences, passage }: Prose): Finding<TerminationForCause> | undefined {
   const clauses = sentences.flatMap((sentence) => {
     const at = sentence.text.search(MAY_TERMINATE);
     if (at < 0) return [];
     // A list of grounds runs on past the sentence that opens it.
     const clause = sentence.text.includes(':')
-      ? passage(sentence.start, sentence.start + Math.max(900, sentence.text.length))
+      ? passage(
+          sentence.start,
+          sentence.start + listLength(passage(sentence.start, sentence.start + LONGEST_LIST), sentence),
+        )
       : sentence;
     if (!BREACH.test(clause.text)) return [];
     const cure = introduced(clause.text, durationsIn(clause.text), CURE);

@@ -40,7 +40,7 @@ function cellAmounts({ text }: Cell, thousandths: boolean): PrintedAmount[] {
   return amountsIn(text, thousandths).filter(
     ({ index, end, money }) =>
       !dates.some((date) => index < date.end && end > date.index) &&
-      (money || (end === text.length && end - index < 8 && /^$|: ?$/.test(text.slice(0, index)))),
+      (money || (end === text.length && end - index < 8 && /^$|(?::|\btotal) ?$/i.test(text.slice(0, index)))),
   );
 }
 
@@ -69,7 +69,7 @@ function entriesBeside(row: Row, thousandths: boolean): Entry[] {
     for (const amount of cellAmounts(cell, thousandths)) {
       readWords(amount.index);
       from = amount.end;
-      if (from > 0 && BASE_FOLLOWS.test(label)) {
+      if (BASE_FOLLOWS.test(label)) {
         label = `${label} its base`;
         continue;
       }

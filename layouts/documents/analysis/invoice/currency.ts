@@ -40,7 +40,7 @@ function signsOf(cells: Cell[]): Map<string, Evidence> {
   const signs = new Map<string, Evidence>();
   for (const cell of cells) {
     const printed = [...cell.text.matchAll(SIGNS)].filter(({ 0: sign, index }) => {
-      const besideDigits = /\d/.test(cell.text.slice(Math.max(0, index - 2), index + sign.length + 2));
+      const besideDigits = /\d/.test(cell.text.slice(Math.max(0, index - 2), index + sign.length + 3));
       return (
         /[^a-z .]/i.test(sign) ||
         /^(?:USD|EUR|GBP|CHF|CAD|AUD|INR|Euros?)$/.test(sign) ||

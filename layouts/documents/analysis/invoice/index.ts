@@ -27,7 +27,7 @@ export function invoiceTerms(lines: Line[]): InvoiceTerms {
   const total = invoiceTotal(entries);
   const dayFirst = cells.some(({ plain }) => DAY_FIRST_LANGUAGE.test(plain));
   // A Canadian invoice in two languages may follow either convention.
-  const bilingual = cells.some(({ plain }) => /\binvoice\b/i.test(plain));
+  const bilingual = [/\binvoice\b/i, /\bfacture\b/i].every((word) => cells.some(({ plain }) => word.test(plain)));
   return {
     invoice_number: invoiceNumber(cells),
     ...invoiceDates(cells, dateReader(lines, dayFirst && !bilingual)),

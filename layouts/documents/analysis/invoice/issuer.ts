@@ -98,7 +98,8 @@ function candidatesOf(cells: Cell[]): Candidate[] {
       if (earlier && cell.row.source.page === earlier.cell.row.source.page && cell !== earlier.cell)
         signs.add('repeated');
       const following = `${cell.plain.slice(name.length)}\n${blockBelow(cell)?.plain ?? ''}`.split('\n');
-      if (following.some((text) => STREET.test(text))) signs.add('address');
+      const further = cell.row.next?.next?.cells[0]?.plain ?? '';
+      if ([...following, signs.has('first') ? further : ''].some((text) => STREET.test(text))) signs.add('address');
       if (company && following.some((text) => REGISTRATION.test(text))) signs.add('registration');
       if (company && cell.row.index > Math.max(LETTERHEAD_ROWS, lastRow - 5)) signs.add('footer');
       if (domains.has(unaccented(key)) || (company && domains.has(unaccented(nameKey(name.split(' ')[0] ?? ''))))) {

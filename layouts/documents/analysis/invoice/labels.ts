@@ -9,7 +9,7 @@ const OF = pattern`(?:de la|de|della|di|da|du|of|van|der) |d'`;
 
 /** Best first, as in each list below. */
 export const NUMBER_LABELS = [
-  pattern`\b(?:(?:${INVOICE}|inv\.?)s?(?: vat)?[ -]?${NO}|${NO} ?${OF}?${INVOICE}|发票号码)`,
+  pattern`\b(?:(?:${INVOICE}|inv\.?)s?(?: vat)?[ -]?${NO}|${NO} ?${OF}?${INVOICE})|发票号码`,
   pattern`^(?:tax |vat |commercial |sales )?${INVOICE}(?: vat)?\b`,
   pattern`\b(?:(?:${RECEIPT}|document|documento|beleg)[ -]?${NO}|${NO} ?${OF}?(?:${RECEIPT}|documento?))`,
   pattern`^(?:number|nummer|numero|folio|nr\.?|no\.|n[°º]|#)(?= ?:|$| ?[a-z]{0,5}[-/]?\d)`,
@@ -64,8 +64,8 @@ export const AMOUNT_LABELS: [AmountKind, RegExp][] = [
   ],
   [
     'net',
-    pattern`\b(?:sub[ -]?tota(?:l|al|le)|zwischensumme|sous[ -]total|netto(?:betrag|summe|bedrag|wert)?|net (?:total|amount|value)(?! (?:due|payable))
-      |total net(?! a payer)|untaxed|taxable|base imponible|imponibile|h\.?t|${WITHOUT} (?:\d\d? ?% )?${TAX}|iva esclusa|items? total)\b|^net$`,
+    pattern`\b(?:sub[ -]?tota(?:l|al|le)|zwischensumme|sous[ -]total|netto(?:betrag|summe|bedrag|wert)?(?! a pagare| te betalen)|(?:after|nach|apres|na) (?:discount|rabatt|remise|korting)|net (?:total|amount|value)(?! (?:due|payable))
+      |total net(?! a payer| ttc)|untaxed|taxable|base imponible|imponibile|h\.?t|${WITHOUT} (?:\d\d? ?% )?${TAX}|iva esclusa|items? total)\b|^net$`,
   ],
   [
     'gross',
@@ -96,9 +96,11 @@ export const AMOUNT_LABELS: [AmountKind, RegExp][] = [
   [
     'total',
     pattern`^(?:(?:order|bill) )?(?:total|totaal|totale|totaalbedrag|gesamt(?:betrag|summe|preis)?|summe|(?:montant|importe) total|importo totale|razem)
-      (?: (?:amount|price|charges?|cost|bedrag))?(?:[ (]{1,2}(?:(?:in|en) )?(?:[a-z]{3}|euros?|[a-z]{0,2}[$€£₹¥])\)?)?$|^合计(?:金额)?$`,
+      (?: (?:amount|price|(?:current |new )?charges?|cost|bedrag))?(?:[ (]{1,2}(?:(?:in|en) )?(?:[a-z]{3}|euros?|[a-z]{0,2}[$€£₹¥])\)?)?$|^合计(?:金额)?$`,
   ],
 ];
+
+export const EARLIER_BALANCE = pattern`\b(?:previous|prior|past due|overdue|(?:brought|carried) forward)\b`;
 
 export const TAX_INCLUDED = pattern`\b(?:in[ck]l|enthalt|davon|darin|of which|dont|waarvan|di cui)`;
 

@@ -1,7 +1,7 @@
 import { type Evidence, type Finding, firstOf, found, NOT_FOUND } from '../finding.js';
 import { type Entry, isItemHeader } from './amounts.js';
 import type { Row } from './cells.js';
-import { TAX_INCLUDED } from './labels.js';
+import { PRICE_HEADING, TAX_INCLUDED } from './labels.js';
 
 /** One sum of an invoice, done again. */
 export interface Sum {
@@ -44,76 +44,94 @@ function sumAcross(total: Entry): Sum | null {
   return holds(sum) ? sum : null;
 }
 
+/** Where prices include tax, the subtotal is the total already, and the printed rate shows it. */
+function isWithin(step: Entry, total: Entry): boolean {
+  const rate = Number(/(\d\d?(?:[.,]\d+)?) ?%/.exec(step.label)?.[1]?.replace(',', '.'));
+  return step.kind === 'tax' && Math.abs((total.value * rate) / (100 + rate) - step.value) < 2 * ROUNDING;
+}
+
+/** The ways in which an honest invoice can get from a subtotal to its total. */
+function readings(net: Entry, steps: Entry[], total: Entry): Sum[] {
+  const taxInAll = steps.findLast(({ kind, label }) => kind === 'tax' && /total|summe/i.test(label));
+  const selections = [
+    steps,
+    steps.filter(({ kind }) => kind !== 'payment' && kind !== 'other'),
+    steps.filter(({ kind }) => kind !== 'payment' && kind !== 'other' && kind !== 'discount'),
+    steps.filter((step) => !taxInAll || step.kind !== 'tax' || step === taxInAll),
+    steps.filter((step) => !isWithin(step, total)),
+  ];
+  const whole = sumFrom(net, steps, total);
+  const furtherNets = steps.filter(({ kind }) => kind === 'net').map(({ value }) => value);
+  return [
+    ...selections.map((kept) => sumFrom(net, kept, total)),
+    { ...whole, terms: [...whole.terms, ...furtherNets] },
+  ];
+}
+
+/** A sum may be called wrong only if every amount in it is understood. */
+function isClear(net: Entry, steps: Entry[], total: Entry): boolean {
+  const mayIncludeTax = net.value === total.value && !steps.some(({ label }) => label.includes('%'));
+  const understood = steps.every(({ kind, columns }) => kind !== 'other' && kind !== 'net' && columns.length === 1);
+  return understood && steps.length > 0 && net.columns.length === 1 && !mayIncludeTax;
+}
+
 /** How the entries just before `entries[at]` lead to it: a sum that holds, else one that is clear but does not. */
 export function sumLeadingTo(entries: Entry[], at: number): Sum | null {
   const total = entries[at];
   if (!total) return null;
   const before = entries.slice(Math.max(0, at - MOST_STEPS), at);
-  const sums: Sum[] = [];
-  let clear: Sum | null = null;
-  for (const [index, net] of [...before.entries()].reverse()) {
-    const steps = before.slice(index + 1);
-    if (net.kind !== 'net' && !(net.kind === 'total' && steps.length > 0 && net.value !== total.value)) continue;
-    const whole = sumFrom(net, steps, total);
-    // A breakdown may repeat its sum, and a payment or a discount may be shown without being taken off here.
-    const without = steps.filter(({ kind }) => kind !== 'payment' && kind !== 'discount' && kind !== 'other');
-    const oneTax = steps
-      .filter(({ kind }) => kind === 'tax')
-      .map((tax) => steps.filter((step) => step.kind !== 'tax' || step === tax));
-    const summaries = oneTax.filter((kept) =>
-      kept.some(({ kind, label }) => kind === 'tax' && /total|summe/i.test(label)),
-    );
-    const nets = before.filter(({ kind }) => kind === 'net');
-    const byRate = {
-      ...whole,
-      terms: [...whole.terms, ...steps.filter(({ kind }) => kind === 'net').map(({ value }) => value)],
-    };
-    sums.push(
-      whole,
-      ...[without, ...summaries].map((kept) => sumFrom(net, kept, total)),
-      ...(nets.length > 1 ? [byRate] : []),
-    );
-    const understood = steps.every(({ kind, columns }) => kind !== 'other' && kind !== 'net' && columns.length === 1);
-    if (understood && steps.length > 0 && net.columns.length === 1) clear ??= whole;
-  }
-  const holding = sums.filter(holds);
-  return holding.find(({ taxed }) => taxed) ?? sumAcross(total) ?? holding[0] ?? clear;
+  const starts = before
+    .map((net, index) => ({ net, steps: before.slice(index + 1) }))
+    .filter(
+      ({ net, steps }) => net.kind === 'net' || (net.kind === 'total' && steps.length > 0 && net.value !== total.value),
+    )
+    .reverse();
+  const holding = starts.flatMap(({ net, steps }) => readings(net, steps, total)).filter(holds);
+  const clear = starts.find(({ net, steps }) => isClear(net, steps, total));
+  const best = holding.find(({ taxed }) => taxed) ?? sumAcross(total) ?? holding[0];
+  return best ?? (clear ? sumFrom(clear.net, clear.steps, total) : null);
 }
 
-const SUMMARY_KINDS = new Set(['net', 'total', 'gross', 'due']);
+const isSummary = ({ kind }: Entry): boolean => ['net', 'total', 'gross', 'due'].includes(kind);
+
+function sumOfItems(items: Entry[], subtotal: Entry): Sum {
+  const evidence = [...items.slice(0, 20), subtotal].flatMap((entry) => entry.evidence);
+  return { what: 'Line items', terms: items.map(({ value }) => value), printed: subtotal.value, evidence };
+}
 
 /** The line items against the subtotal. A table that is not regular may hold amounts that are no items. */
 export function itemSum(rows: Row[], entries: Entry[]): Sum | null {
   const header = rows.find(isItemHeader);
   if (!header) return null;
-  const lastOfRow = [...new Map(entries.map((entry) => [entry.row, entry])).values()];
-  const below = lastOfRow.filter(({ row }) => row.index > header.index);
+  const lastOfRow = new Map(entries.filter(({ row }) => row.index > header.index).map((entry) => [entry.row, entry]));
   const items: Entry[] = [];
+  const summaries: { entry: Entry; count: number; running: number }[] = [];
   let running = 0;
-  let first: Sum | null = null;
-  for (const entry of below) {
-    if (!SUMMARY_KINDS.has(entry.kind)) {
-      if (entry.row.cells.length < 2) continue;
+  for (const entry of lastOfRow.values()) {
+    if (isSummary(entry)) summaries.push({ entry, count: items.length, running });
+    else if (entry.row.cells.length > 1 && (summaries.length === 0 || entry.kind === 'other')) {
       items.push(entry);
       running += entry.value;
-      continue;
     }
-    const sum = (): Sum => ({
-      what: 'Line items',
-      terms: items.map(({ value }) => value),
-      printed: entry.value,
-      evidence: [...items.slice(0, 20), entry].flatMap(({ evidence }) => evidence),
-    });
-    if (items.length > 0 && Math.abs(running - entry.value) < ROUNDING) return sum();
-    if (first) continue;
-    first = sum();
-    const regular = items.every(({ row, columns }) => row.cells.length === header.cells.length && columns.length > 0);
-    const unbroken = entry.row.index - header.index - 1 === items.length;
-    if (!regular || !unbroken || entry.kind !== 'net') first.terms = [];
   }
-  const matchesOther =
-    first && entries.some(({ kind, value }) => SUMMARY_KINDS.has(kind) && holds({ ...first, printed: value }));
-  return first && first.terms.length > 0 && !matchesOther ? first : null;
+  const matching = summaries.findLast((at) => at.count > 0 && Math.abs(at.running - at.entry.value) < ROUNDING);
+  if (matching) return sumOfItems(items.slice(0, matching.count), matching.entry);
+
+  const [first] = summaries;
+  const taxed = entries.some(({ kind }) => kind === 'tax');
+  if (!first?.count || (first.entry.kind !== 'net' && (taxed || first.entry.kind === 'due'))) return null;
+  const listed = items.slice(0, first.count);
+  const inTable = rows.slice(header.index + 1, first.entry.row.index).filter(({ cells }) => cells.length > 1);
+  const regular =
+    inTable.length === listed.length && inTable.every(({ cells }) => cells.length === header.cells.length);
+  // Each item is rounded by itself, and the last column may hold tax or gross prices.
+  const explained = entries.some(
+    ({ value, kind }) => kind !== 'other' && Math.abs(value - first.running) < ROUNDING * first.count,
+  );
+  const endsInAmount =
+    PRICE_HEADING.test(header.cells.at(-1)?.plain ?? '') &&
+    !/unit|each|einzel|stuk|^(?:price|preis|prijs|prix|precio|prezzo)$/i.test(header.cells.at(-1)?.plain ?? '');
+  return regular && endsInAmount && !explained ? sumOfItems(listed, first.entry) : null;
 }
 
 function sumText(sum: Sum): string {

@@ -1,5 +1,6 @@
 import { ambiguous, type Finding, found, NOT_FOUND } from '../finding.js';
 import type { Entry } from './amounts.js';
+import { EARLIER_BALANCE } from './labels.js';
 import { holds, type Sum, sumLeadingTo } from './sums.js';
 
 export interface Total {
@@ -17,57 +18,77 @@ interface Candidate {
 /** Totals are weighed from the end of an invoice, and a long statement has thousands. */
 const MOST_CANDIDATES = 60;
 
-function choose(candidates: Candidate[]): Total {
+const isProven = ({ sum }: Candidate): boolean => sum !== null && holds(sum);
+
+function chosenValue(candidates: Candidate[]): number | undefined {
   const values = [...new Set(candidates.map(({ entry }) => entry.value))];
-  const proven = candidates.filter(({ sum }) => sum && holds(sum));
-  const largest = Math.max(...values.map(Math.abs));
   const last = candidates.at(-1);
-  // Totals of sections come before the total of them all, which is then the largest or follows from them.
-  const lastIsFinal = last && (Math.abs(last.entry.value) === largest || proven.includes(last));
-  const provenValues = new Set(proven.map(({ entry }) => entry.value));
-  const value = provenValues.size === 1 && !lastIsFinal ? proven[0]?.entry.value : last?.entry.value;
-  const same = candidates.filter(({ entry }) => entry.value === value);
-  const chosen = same.find((candidate) => proven.includes(candidate)) ?? same.find(({ sum }) => sum) ?? same[0];
-  if (chosen && provenValues.size <= 1 && (lastIsFinal || provenValues.size === 1)) {
-    return { finding: found(chosen.entry.value, chosen.entry.evidence), entry: chosen.entry, sum: chosen.sum };
-  }
-  const others = values.reduce((sum, each) => sum + each, 0) - (value ?? 0);
-  if (
-    chosen &&
-    (Math.abs(others - chosen.entry.value) < 0.02 || chosen.sum?.terms[0] === candidates.at(-2)?.entry.value)
-  ) {
-    return { finding: found(chosen.entry.value, chosen.entry.evidence), entry: chosen.entry, sum: chosen.sum };
-  }
-  const evidence = candidates.slice(-5).flatMap(({ entry }) => entry.evidence);
-  return { finding: ambiguous(values.slice(-5), evidence, 'The document gives several totals.'), sum: null };
+  if (!last || values.length === 1) return values[0];
+  const { value } = last.entry;
+  // Totals of sections come before the total of them all, which is their sum or starts from one of them.
+  const ofSections = Math.abs(values.reduce((sum, each) => sum + each, 0) - 2 * value) < 0.02;
+  if (ofSections || (last.sum && values.includes(last.sum.terms[0] ?? Number.NaN))) return value;
+  const proven = new Set(candidates.filter(isProven).map(({ entry }) => entry.value));
+  const isLargest = values.every((other) => Math.abs(other) <= Math.abs(value));
+  if (isLargest && proven.size <= 1 && candidates.every(({ entry }) => entry.sign === last.entry.sign)) return value;
+  return proven.size === 1 ? [...proven][0] : undefined;
 }
 
-/** What was invoiced, tax included: not what is left to pay, unless nothing else is printed. */
+/** The entries that best claim to be the total. */
+function claimants(entries: Entry[], ofKind: (...kinds: Entry['kind'][]) => Candidate[]): Candidate[] {
+  const gross = ofKind('gross');
+  if (gross.length > 0) return gross;
+
+  const totals = ofKind('total');
+  const last = totals.at(-1);
+  const settled = entries.some(
+    ({ kind, label, value }) => value !== 0 && (kind === 'payment' || EARLIER_BALANCE.test(label)),
+  );
+  const dues = settled ? [] : ofKind('due');
+  // Net plus tax is the total, whatever it is called.
+  const sums = ofKind('due', 'payment', 'other').filter(
+    (candidate) =>
+      isProven(candidate) &&
+      candidate.sum?.taxed &&
+      candidate.sum.terms.every((term) => term > 0) &&
+      candidate.sum.terms.length > 1,
+  );
+  if (!last) {
+    const paidInFull =
+      ofKind('due').length > 0 ? [] : ofKind('payment').filter(({ entry }) => /^total/i.test(entry.label));
+    return [dues, sums].find((list) => list.length > 0) ?? paidInFull;
+  }
+
+  // In "total, VAT, amount due" that total is the net one.
+  const isAdded = ({ kind }: Entry): boolean => kind === 'tax' || kind === 'charge';
+  const later = [...dues, ...sums].filter(
+    ({ entry, at }) =>
+      at > last.at && entry.value > last.entry.value && entries.slice(last.at, Math.min(at, last.at + 8)).some(isAdded),
+  );
+  return later.length > 0 && !(isProven(last) && last.sum?.taxed) ? later : totals;
+}
+
+/** What was invoiced, tax included, and not what is left to pay after payments. */
 export function invoiceTotal(entries: Entry[]): Total {
-  const ofKind = (kind: Entry['kind']): Candidate[] =>
+  const ofKind = (...kinds: Entry['kind'][]): Candidate[] =>
     entries
-      .flatMap((entry, at) => (entry.kind === kind ? [{ entry, at }] : []))
+      .flatMap((entry, at) => (kinds.includes(entry.kind) ? [{ entry, at }] : []))
       .slice(-MOST_CANDIDATES)
       .map(({ entry, at }) => ({ entry, at, sum: sumLeadingTo(entries, at) }));
 
-  const gross = ofKind('gross');
-  if (gross.length > 0) return choose(gross);
-
-  const totals = ofKind('total');
-  const dues = ofKind('due');
-  const paid = entries.some(({ kind, value }) => kind === 'payment' && value !== 0);
-  const last = totals.at(-1);
-  if (last) {
-    // "Total, VAT, amount due": that total was the net one.
-    const taxed = dues.filter(
-      ({ entry, at }) =>
-        at > last.at &&
-        entry.value > last.entry.value &&
-        entries.slice(last.at, Math.min(at, last.at + 8)).some(({ kind }) => kind === 'tax' || kind === 'charge'),
-    );
-    return choose(taxed.length > 0 && !paid ? taxed : totals);
+  const candidates = claimants(entries, ofKind);
+  if (candidates.length === 0) return { finding: NOT_FOUND, sum: null };
+  const value = chosenValue(candidates);
+  const same = candidates.filter(({ entry }) => entry.value === value);
+  const chosen = same.find(isProven) ?? same[0];
+  if (!chosen) {
+    const shown = candidates.slice(-5).map(({ entry }) => entry);
+    const values = [...new Set(shown.map((entry) => entry.value))];
+    const evidence = shown.flatMap((entry) => entry.evidence);
+    return { finding: ambiguous(values, evidence, 'The document gives several totals.'), sum: null };
   }
-  if (dues.length > 0 && !paid) return choose(dues);
-  const payments = ofKind('payment').filter(({ sum }) => sum && holds(sum));
-  return payments.length > 0 ? choose(payments) : { finding: NOT_FOUND, sum: null };
+  // The same amount may be printed twice, with its sum beside only one of them.
+  const repeats = [...same, ...ofKind('total', 'due').filter(({ entry }) => entry.value === value)];
+  const sum = (repeats.find(isProven) ?? repeats.find((candidate) => candidate.sum))?.sum ?? null;
+  return { finding: found(chosen.entry.value, chosen.entry.evidence), entry: chosen.entry, sum };
 }

@@ -1,6 +1,10 @@
 import { everywhere, namePattern } from '../patterns.js';
 
-const WORD_FORMS = 'Incorporated Corporation Company Limited Co AG SE AB AS ASA SA SL KG UG Oy Oyj SpA'.split(' ');
+const WORD_FORMS = [
+  'Limited Partnership',
+  'Limited Liability Company',
+  ...'Incorporated Corporation Company Limited Co AG SE AB AS ASA SA SL KG UG Oy Oyj SpA'.split(' '),
+];
 const SHORT_FORMS = `Inc Corp Ltd Ltda Plc Pty Pte Pvt GmbH gGmbH mbH GbR OHG KGaA ApS A/S Sarl Sàrl Srl SASU EURL BVBA
   SPRL Bhd L.L.C L.L.P P.L.L.C L.P P.L.C B.V N.V V.O.F S.A.R.L S.A.S S.A.U S.L.U S.R.L S.N.C K.K`.split(/\s+/);
 const DOTTED_FORMS = ['S.p.A', 'S.r.l', 'S.a.r.l', 'S.A', 'S.L', 'N.A', 'P.C', 'e.K', 'e.V', 'Sp. z o.o', 's.r.o'];
@@ -15,10 +19,10 @@ const spellings = [
 ];
 const FORMS = [...new Set(spellings)].sort((a, b) => b.length - a.length).map((form) => form.replaceAll('.', '\\.'));
 
-export const LEGAL_FORM = namePattern`${FORMS.join('|')}(?![\p{L}\p{N}'-])\.?`;
+export const LEGAL_FORM = namePattern`${FORMS.join('|')}(?![\p{L}\p{N}'-]|(?<=AS) [A-Z]{2})\.?`;
 
 /** A word with a capital, such as `Acme`, `3M` or `eBay`, or a name written as a domain. */
-export const NAME_WORD = namePattern`(?:\p{Ll}{1,3}-?|\d{1,4}-?)?\p{Lu}[\p{L}\p{N}&'.+!/-]{0,40}|[a-z\d-]{2,30}\.(?:com|net|io)`;
+export const NAME_WORD = namePattern`(?!(?:Dated|DATED|Copyright)\b)(?:\p{Ll}{1,3}-?|\d{1,4}-?)?\p{Lu}[\p{L}\p{N}&'.+!/-]{0,40}|[a-z\d-]{2,30}\.(?:com|net|io)`;
 const INNER_WORD = namePattern`${NAME_WORD}|\d{1,4}|[&+]|of|the|for|de|del|la|du|van|der|und|et|en|y|\(\p{Lu}[\p{L} .]{1,20}\)`;
 
 /** Capitalised words, with the small ones that names hold. */

@@ -23,7 +23,7 @@ const MONTH_NAMES = [
   'july juli juillet julio luglio julho jul juil lug',
   'august augustus aout agosto aug ago',
   'september septembre septiembre setiembre settembre setembro sep sept set',
-  'october oktober octobre octubre ottobre outubro oct okt ott',
+  'october oktober octobre octubre ottobre outubro oct okt ott out',
   'november novembre noviembre novembro nov',
   'december dezember decembre diciembre dicembre dezembro dec dez dic',
 ];
