@@ -85,7 +85,7 @@ const REPEATS: ReadonlySet<string> = new Set([
 ]);
 
 function isRepeat(record: CrmRecord, field: string): boolean {
-  return REPEATS.has(field) && Object.values(record).includes(record.fields?.[field]);
+  return REPEATS.has(field) && Object.values<unknown>(record).includes(record.fields?.[field]);
 }
 
 /** Everything known of a record but its name and its long text. */
