@@ -1,4 +1,4 @@
-import { type Logger, LogLevel, WebAPIPlatformError, WebClient } from '@slack/web-api';
+import { type Logger, LogLevel, WebAPIPlatformError, WebAPIRequestError, WebClient } from '@slack/web-api';
 import { z } from 'zod';
 import type { ApiContext } from '../../src/model/connector.js';
 import { GreppableError } from '../../src/model/errors.js';
@@ -124,8 +124,9 @@ export class SlackApi {
 const REPEATED_CURSOR = 'with the same page cursor twice';
 
 function translate(method: string, error: unknown): unknown {
-  // The client trips over a body such as `null`.
-  if (error instanceof TypeError) return new PassingFault("the answer is not one of Slack's");
+  // The client trips over a body such as `null`. A network fault is a `TypeError` too, but has a cause.
+  const original = error instanceof WebAPIRequestError ? error.original : undefined;
+  if (original instanceof TypeError && !original.cause) return new PassingFault("the answer is not one of Slack's");
   if (!(error instanceof WebAPIPlatformError)) return error;
   const { error: reason, needed, response_metadata } = error.data as typeof error.data & { needed?: unknown };
   // In place of a code there may be a whole HTML page, half of a JSON one, or nothing.

@@ -65,7 +65,7 @@ export class ChannelChoice {
 
   /** Why it is left out, or nothing when it is to be read. */
   refusal(channel: WireChannel): string | undefined {
-    if (this.#excluded.some(({ matches }) => matches(channel))) return 'sources.slack.excludeChannels matches it.';
+    if (this.excludes(channel)) return 'sources.slack.excludeChannels matches it.';
     const privacy = privacyOf(channel);
     const chosen = this.#wanted.some(
       ({ text, names, namesDirect, matches }) =>
@@ -73,6 +73,10 @@ export class ChannelChoice {
         (privacy === 'public' || (privacy === 'private' ? names : namesDirect || text === channel.id)),
     );
     return chosen ? undefined : REASONS[privacy];
+  }
+
+  excludes(channel: WireChannel): boolean {
+    return this.#excluded.some(({ matches }) => matches(channel));
   }
 
   isNamed(channel: WireChannel): boolean {

@@ -19,7 +19,9 @@ function parse(text: string): unknown {
   } catch (error) {
     // The parser's message quotes the file, which may hold a token.
     const position = /position (\d+)/.exec(messageOf(error))?.[1];
-    const where = position ? ` at line ${text.slice(0, Number(position)).split('\n').length}` : '';
+    const stray = /^Unexpected token ('.')/.exec(messageOf(error))?.[1];
+    const line = position && ` at line ${text.slice(0, Number(position)).split('\n').length}`;
+    const where = line || (stray ? ` (an unexpected ${stray})` : '');
     const fault = text.trim() === '' ? 'it is empty' : `it is not valid JSON${where}`;
     throw new GreppableError(`${fault}. Mend it, or download the export again.`);
   }

@@ -4,6 +4,7 @@ import type { InputFile } from '../../src/model/input.js';
 import { ChannelChoice, channelName, toChannel } from './channels.js';
 import { BATCH_SIZE, Collector, inBatches } from './collector.js';
 import type { SlackConfig } from './config.js';
+import { dropExcluded } from './excluded.js';
 import { Catalog, type Folder } from './export-catalog.js';
 import { failureOf, readItems } from './export-json.js';
 import { listedPeople } from './people.js';
@@ -77,6 +78,7 @@ export async function* readExport(context: ExportContext<SlackConfig>): AsyncGen
   const folders = [...tallies.values()];
   const met = [...catalog.channels.values(), ...folders.map(({ channel }) => channel)];
   for (const warning of choice.unmatched(met)) context.warn(warning);
+  yield await dropExcluded(context.stored, choice, met);
   yield {
     skipped: folders.flatMap(leftOut),
     complete: folders

@@ -6,7 +6,7 @@ import { channelName } from './channels.js';
 import { Collector } from './collector.js';
 import type { SlackConfig } from './config.js';
 import type { Strangers } from './directory.js';
-import { type ChannelProgress, type Scan, ThreadMarks } from './progress.js';
+import { type ChannelProgress, progressKey, type Scan, ThreadMarks, threadsKey } from './progress.js';
 import { isRefusal } from './refusal.js';
 import { earlier, later, Ts, tsBefore } from './ts.js';
 import { vanished } from './vanished.js';
@@ -48,8 +48,6 @@ interface Slice {
   oldest?: string;
 }
 
-export const progressKey = (channelId: string): string => `channel:${channelId}`;
-
 /** Brings one channel up to date, saving its position after every page and every thread. */
 export class ChannelReader {
   readonly #since: string | undefined;
@@ -82,7 +80,7 @@ export class ChannelReader {
     const { api, context } = this.run;
     const { id: channel } = this.channel;
     const scan = { ...start };
-    const marksKey = `threads:${channel}`;
+    const marksKey = threadsKey(channel);
     const oldMarks = ThreadMarks.parse(await context.cursor(marksKey));
     const marks: ThreadMarks = {};
     let count = 0;

@@ -57,7 +57,7 @@ export const isLogEntry = ({ subtype }: WireMessage): boolean =>
 /** The `ts` of the message that a log entry is about. The entry's own is the time of the change. */
 export function loggedTs(entry: WireMessage): string {
   const { original_ts, deleted_ts, message, original, previous, previous_message } = entry;
-  const ts = original_ts ?? deleted_ts ?? (message ?? original ?? previous_message ?? previous)?.ts;
+  const ts = original_ts || deleted_ts || (message ?? original ?? previous_message ?? previous)?.ts;
   if (ts) return ts;
   throw new GreppableError(`it is a ${entry.subtype} entry that does not say which message it is about.`);
 }

@@ -1,5 +1,9 @@
 import { z } from 'zod';
 
+export const progressKey = (channelId: string): string => `channel:${channelId}`;
+
+export const threadsKey = (channelId: string): string => `threads:${channelId}`;
+
 /** One reading of a channel, from its newest message back. It is saved as it goes, so it can be picked up again. */
 const Scan = z.object({
   /** The sweep that it serves. Without one it stops in the lookback window and fetches only changed threads. */

@@ -6,16 +6,17 @@ import { ChannelChoice, channelName, toChannel } from './channels.js';
 import { inBatches } from './collector.js';
 import type { SlackConfig } from './config.js';
 import { listChannels, listUsers, Strangers } from './directory.js';
-import { ChannelReader, progressKey, type Run } from './history.js';
+import { dropExcluded } from './excluded.js';
+import { ChannelReader, type Run } from './history.js';
 import { listedPeople } from './people.js';
-import { ChannelProgress, Round } from './progress.js';
+import { ChannelProgress, progressKey, Round } from './progress.js';
 import { isRefusal, Refusal } from './refusal.js';
 import type { WireChannel } from './wire.js';
 
 const NAMES_SHOWN = 10;
 
 /** A fault of one channel or listing, after which the rest can still be read. */
-export function isLocalFault(error: unknown): error is GreppableError {
+function isLocalFault(error: unknown): error is GreppableError {
   if (error instanceof Refusal) return !error.concernsToken;
   return error instanceof GreppableError && !(error instanceof WaitTooLong);
 }
@@ -51,6 +52,7 @@ export async function* pull(context: ApiContext<SlackConfig>): AsyncGenerator<Ba
     if (saved === undefined && isOutOfReach(api, choice, channel)) unjoined.push(channel);
     else yield* readChannel(run, channel, ChannelProgress.parse(saved));
   }
+  yield await dropExcluded(context.stored, choice, channels);
   const reason = 'the app reads only the channels that it has been invited to.';
   yield {
     skipped: unjoined.length > 0 ? [{ item: namesOf(unjoined), reason, byRule: true, count: 0 }] : [],
@@ -68,7 +70,9 @@ async function* readChannel(run: Run, channel: WireChannel, progress: ChannelPro
       // Archiving removes the app, which is nobody's mistake and must not fail every later run.
       const reason = 'it is archived, so the app can no longer read it. What was stored is kept.';
       yield { skipped: [{ item, reason, byRule: true, count: 0 }] };
-    } else if (isLocalFault(error)) yield { failed: [{ item, reason: error.message }] };
-    else throw error;
+    } else if (isLocalFault(error)) {
+      // Its own cursor still owes the sweep, so the other channels need not repeat theirs.
+      yield { failed: [{ item, reason: error.message, lasting: true }] };
+    } else throw error;
   }
 }

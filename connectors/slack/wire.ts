@@ -6,6 +6,10 @@ import { Ts } from './ts.js';
 const text = z.string().nullish();
 const flag = z.boolean().nullish();
 const Id = z.string().min(1).max(300);
+/** Other exporters write an empty string where Slack leaves the key out. */
+const OptionalTs = z
+  .union([Ts, z.literal('').transform(() => null)], 'expected a time such as "1705300000.000100"')
+  .nullish();
 const Names = { real_name: text, display_name: text, name: text };
 const File = z.object({ id: text, name: text, title: text, mode: text });
 
@@ -16,14 +20,13 @@ const Posted = z.object({
   user: text,
   username: text,
   bot_id: text,
-  bot_profile: z.object({ name: text }).nullish(),
-  user_profile: z.object(Names).nullish(),
+  // A message is worth more than the name beside it.
+  bot_profile: z.object({ name: text }).nullish().catch(null),
+  user_profile: z.object(Names).nullish().catch(null),
   /** An old `file_comment` names its author only here. */
   comment: z.object({ user: text }).nullish(),
-  thread_ts: Ts.nullish(),
-  reply_count: z.number().nullish(),
-  latest_reply: Ts.nullish(),
-  edited: z.object({ ts: Ts.nullish() }).nullish(),
+  thread_ts: OptionalTs,
+  edited: z.object({ ts: OptionalTs }).nullish(),
   blocks: z.array(z.unknown()).nullish(),
   attachments: z.array(z.unknown()).nullish(),
   files: z.array(File).nullish(),
@@ -33,8 +36,8 @@ const Logged = Posted.partial().nullish();
 
 /** A message, or an entry of a compliance export's log of edits and deletions. */
 export const WireMessage = Posted.extend({
-  original_ts: Ts.nullish(),
-  deleted_ts: Ts.nullish(),
+  original_ts: OptionalTs,
+  deleted_ts: OptionalTs,
   message: Logged,
   original: Logged,
   previous: Logged,

@@ -89,6 +89,12 @@ describe('what a message says', () => {
     });
   });
 
+  it('keeps a message whose incidental fields are odd', () => {
+    const record = messageOf({ ts, text: 'Hi', reply_count: 'N/A', thread_ts: '', user_profile: 'Ann' });
+    expect(record).toEqual(messageOf({ ts, text: 'Hi' }));
+    expect(record.text).toEqual(['Hi']);
+  });
+
   it('refuses what is past a limit, naming its key', () => {
     let block = words('deep');
     for (let level = 0; level < 20_000; level++) block = { type: 'context', elements: [block] };
