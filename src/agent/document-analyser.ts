@@ -3,15 +3,12 @@ import { checkQuote } from './citations.js';
 import { DocumentReport, reportFiles } from './document-report.js';
 import type { ModelConfig } from './model-config.js';
 import { Budget } from './run/budget.js';
-import type { AgentFailure } from './run/failure.js';
 import type { Task } from './run/loop.js';
 import { type Env, loadModel, modelId } from './run/model.js';
 import { traceTo } from './trace/writer.js';
 
 /** Raise it when the prompt or the files change, so that stored analyses are made again. */
 const VERSION = 1;
-/** After this many failures of the service in a row, a sync stops waiting on it for each further document. */
-const MOST_OUTAGES = 3;
 
 function problemsIn({ terms, risks }: DocumentReport, lines: string[]): string[] {
   const unquoted = terms.filter(({ value, evidence }) => value !== null && evidence.length === 0);
@@ -39,14 +36,12 @@ function analysisTask({ type, template }: AnalysisRequest, lines: string[]): Tas
   };
 }
 
-/** For one sync. The AI SDK is loaded with the first document, so a sync with nothing new to analyse stays quick. */
+/** The AI SDK is loaded with the first document, so a sync with nothing new to analyse stays quick. */
 export function createDocumentAnalyser(config: ModelConfig, env: Env): DocumentAnalyser {
-  const outages: AgentFailure[] = [];
   return {
     id: `${modelId(config)} v${VERSION}`,
 
     async analyse(request, signal) {
-      if (outages.length >= MOST_OUTAGES) throw outages.at(-1);
       const { runAgent } = await import('./run/loop.js');
       const lines = request.text.trimEnd().split('\n');
       const { answer, failure } = await runAgent(analysisTask(request, lines), {
@@ -56,8 +51,6 @@ export function createDocumentAnalyser(config: ModelConfig, env: Env): DocumentA
         trace: traceTo(() => undefined),
         signal,
       });
-      if (failure?.affectsEveryTask) outages.push(failure);
-      else outages.length = 0;
       if (failure) throw failure;
       return { model: config.name, files: reportFiles(request.name, answer, lines) };
     },

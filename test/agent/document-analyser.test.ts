@@ -1,13 +1,17 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterAll, beforeAll, expect, it, vi } from 'vitest';
 import { createDocumentAnalyser } from '../../src/agent/document-analyser.js';
 import { ModelConfig } from '../../src/agent/model-config.js';
+import { sync } from '../../src/index.js';
 import { FakeModel, lastMessage, submit } from '../fakes/model.js';
-import { tempDir, writeFiles } from '../support/files.js';
+import { readTree, tempDir, writeFiles } from '../support/files.js';
 
 const fake = new FakeModel();
 beforeAll(() => fake.start());
 afterAll(() => fake.stop());
 
+const PILOT = new URL('../../examples/company/uploads/nordlicht/pilot-agreement.pdf', import.meta.url);
 const REQUEST = {
   name: 'msa.pdf',
   type: 'contract',
@@ -56,19 +60,12 @@ it('sends nothing that the budget cannot pay for', async () => {
   expect(fake.requests).toEqual([]);
 });
 
-it('takes the key from the environment, keeps it out of errors, and gives up on a refusing service', async () => {
+it('takes the key from the environment, and keeps it out of errors', async () => {
   fake.script();
   const key = 'made-up-test-key';
-  fake.server.fail({ status: 401, body: { error: { message: `Bad key ${key}` } } }, { times: Infinity });
-  const refused = analyser({ apiKeyEnv: 'MY_LLM' }, { MY_LLM: key });
-  const sent = await fake.server.during(async () => {
-    for (let document = 0; document < 5; document++) {
-      await expect(refused.analyse(REQUEST, new AbortController().signal)).rejects.toThrow(
-        'HTTP 401: Bad key [secret]',
-      );
-    }
-  });
-  expect(sent.map(({ headers }) => headers.authorization)).toEqual(Array(3).fill(`Bearer ${key}`));
+  fake.server.fail({ status: 401, body: { error: { message: `Bad key ${key}` } } });
+  await expect(analyse({ apiKeyEnv: 'MY_LLM' }, { MY_LLM: key })).rejects.toThrow('HTTP 401: Bad key [secret]');
+  expect(fake.server.requests.at(-1).headers.authorization).toBe(`Bearer ${key}`);
   await expect(analyse({ apiKeyEnv: 'MY_LLM' })).rejects.toThrow(/Set MY_LLM/);
 });
 
@@ -100,3 +97,31 @@ it.each([{ baseUrl: undefined }, { apiKey: 'k' }, { apiKeyEnv: 'sk-abc' }, { bas
     expect(ModelConfig.safeParse({ ...fake.config, ...wrong }).success).toBe(false);
   },
 );
+
+it('is asked by a sync once for each document and template, and a failure keeps the rules', async () => {
+  const source = writeFiles(tempDir(), { 'pilot.pdf': readFileSync(PILOT) });
+  const out = join(tempDir(), 'tree');
+  const run = () => sync({ out, env: {}, config: { model: fake.config, sources: { documents: { path: source } } } });
+  const summary = () => readTree(out)['documents/analysis/pilot/summary.md'];
+  const quoting = (request) => {
+    const evidence = [{ line: 2, quote: /^2: (.*)$/m.exec(lastMessage(request))[1] }];
+    return submit({ summary: 'By the model.', terms: [{ name: 'title', value: 'Pilot', evidence }], risks: [] });
+  };
+
+  fake.script();
+  expect((await run()).warnings.join()).toContain('HTTP 400');
+  expect(summary()).toContain('method: rules');
+
+  fake.script(quoting);
+  await run();
+  await run();
+  expect(summary()).toMatch(/method: model.*By the model\./s);
+  expect(fake.requests).toHaveLength(1);
+
+  writeFiles(out, { 'templates/contract_analysis_prompt.md': 'Our own checklist.' });
+  fake.script(quoting);
+  await run();
+  expect(fake.requests.map(({ messages }) => messages[0].content)).toEqual([
+    expect.stringContaining('Our own checklist.'),
+  ]);
+});

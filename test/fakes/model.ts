@@ -5,7 +5,6 @@ export interface ChatRequest {
   model: string;
   messages: { role: string; content: string | null }[];
   tools?: { function: { name: string; description: string; parameters: unknown } }[];
-  tool_choice?: unknown;
   max_tokens?: number;
 }
 

@@ -73,12 +73,13 @@ async function converse<Answer>(task: Task<Answer>, runner: Runner, total: Usage
     execute: submit,
   };
   const tools = { ...traced(task.tools, runner.trace), [ANSWER_TOOL]: answerTool };
-  const system = `${task.instructions}\n\nYou have at most ${maxSteps} turns. Finish by calling ${ANSWER_TOOL}.`;
+  const rules = `${task.instructions}\n\nYou have at most ${maxSteps} turns. Finish by calling ${ANSWER_TOOL}.`;
   const messages: ModelMessage[] = [{ role: 'user', content: task.prompt }];
 
   for (let knownTokens = 0; total.steps < maxSteps; ) {
-    const only = total.steps === maxSteps - 1 ? ANSWER_TOOL : undefined;
-    const reply = await takeStep({ system, messages, tools, only, knownTokens }, runner);
+    // Said, not forced: many endpoints ignore or refuse a forced choice of tool.
+    const system = total.steps === maxSteps - 1 ? `${rules} This is your last turn: call it now.` : rules;
+    const reply = await takeStep({ system, messages, tools, knownTokens }, runner);
     total.steps++;
     total.inputTokens += reply.inputTokens;
     total.outputTokens += reply.outputTokens;

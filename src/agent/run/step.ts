@@ -32,8 +32,6 @@ export interface StepRequest {
   system: string;
   messages: ModelMessage[];
   tools: ToolSet;
-  /** The one tool that the model must call now. */
-  only?: string;
   /** The least that the input will cost, known from the step before. */
   knownTokens: number;
 }
@@ -55,7 +53,7 @@ function modelFailure(error: unknown, { language, secrets }: Model): AgentFailur
 
 /** Calls the model once and runs the tools that it asks for, unless the budget cannot pay for the input. */
 export async function takeStep(request: StepRequest, { model, budget, trace, signal }: Runner): Promise<StepReply> {
-  const { system, messages, tools, only } = request;
+  const { system, messages, tools } = request;
   const expected = Math.max(request.knownTokens, estimateTokens([system, messages]));
   const room = budget.tokensLeft - expected;
   if (room <= 0) {
@@ -83,7 +81,6 @@ export async function takeStep(request: StepRequest, { model, budget, trace, sig
       system,
       messages,
       tools,
-      ...(only && { toolChoice: { type: 'tool', toolName: only } }),
       maxOutputTokens: room < LARGEST_SAFE_CAP ? room : undefined,
       abortSignal: signal,
     });

@@ -1,0 +1,104 @@
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js';
+import { expect, it, onTestFinished } from 'vitest';
+import { withFixtureDirectory } from '../../src/fixtures/index.js';
+import { sync } from '../../src/index.js';
+import { ACME, ACME_SALES, smallTree } from '../sandbox/small-tree.js';
+import { greppable, MAIN } from '../support/cli.js';
+import { tempDir, writeFiles } from '../support/files.js';
+
+async function connect(tree, flags = [], capabilities = {}) {
+  const client = new Client({ name: 'test', version: '1' }, { capabilities });
+  const args = [MAIN, 'mcp', '--tree', tree, ...flags];
+  await client.connect(new StdioClientTransport({ command: process.execPath, args, cwd: dirname(tree) }));
+  onTestFinished(() => client.close());
+  return { client, call: (name, input) => client.callTool({ name, arguments: input }) };
+}
+
+it("lists three read-only tools, and gives Maria's plan from her tax id in one call", () =>
+  withFixtureDirectory({ customers: 50 }, async ({ dir, customers }) => {
+    const marias = customers.flatMap((customer) =>
+      customer.contacts.filter(({ name }) => name.startsWith('Maria ')).map(() => customer),
+    );
+    expect(marias).toHaveLength(40);
+    const { client, call } = await connect(dir);
+    const { tools } = await client.listTools();
+    expect(tools.map(({ name, annotations }) => [name, annotations.readOnlyHint])).toEqual([
+      ['find_customer', true],
+      ['get_account', true],
+      ['bash', true],
+    ]);
+
+    for (const { id, plan, taxId } of marias) {
+      const result = await call('find_customer', { by: 'tax_id', value: taxId.toLowerCase().replace(/\W/g, '') });
+      expect(result.structuredContent).toMatchObject({ matches: [{ id, plan }] });
+      expect(JSON.parse(result.content[0].text)).toEqual(result.structuredContent);
+    }
+  }));
+
+it('sees a sync that finishes while it runs', async () => {
+  const home = tempDir();
+  const syncPlan = (plan) => {
+    writeFiles(home, { 'crm/Account.csv': `Id,Name,Plan__c\n${ACME},Acme,${plan}\n` });
+    const sources = { salesforce: { export: 'crm', fields: { plan: 'Plan__c' } } };
+    return sync({ cwd: home, env: {}, config: { output: 'tree', sources } });
+  };
+  await syncPlan('Team');
+  const { call } = await connect(join(home, 'tree'));
+  const plans = async () => [
+    (await call('find_customer', { by: 'id', value: ACME })).structuredContent.matches[0].plan,
+    (await call('bash', { command: 'jq -r .plan customers/*/profile.json' })).content[0].text,
+  ];
+  expect(await plans()).toEqual(['Team', 'Team']);
+  await syncPlan('Enterprise');
+  expect(await plans()).toEqual(['Enterprise', 'Enterprise']);
+});
+
+it('confines a conversation, and traces its wrong calls too', async () => {
+  const tree = smallTree();
+  const { call } = await connect(tree, ['--customer', ACME]);
+  const results = [
+    await call('bash', { command: 'grep -rh "" /data' }),
+    await call('get_account', { customerId: ACME }),
+    await call('save_analysis', { path: `${ACME_SALES}/analysis/a.md`, content: 'x' }),
+  ];
+  expect(results.map(({ isError = false }) => isError)).toEqual([false, true, true]);
+  expect(results[0].content[0].text).toContain('Enterprise');
+  expect(JSON.stringify(results)).not.toContain('HIDDEN');
+
+  const { stdout } = await greppable(['trace', 'last', '--tree', tree], { cwd: dirname(tree) });
+  expect(stdout).toMatch(/1\. bash .*read customers.*2\. get_account.*invalid_arguments.*3\. .*unknown_tool/s);
+});
+
+it('saves only once the user has approved', async () => {
+  const tree = smallTree();
+  const { client, call } = await connect(tree, ['--intent', 'sales', '--allow-save', '--no-traces'], {
+    elicitation: {},
+  });
+  const answers = ['decline', 'accept'];
+  client.setRequestHandler(ElicitRequestSchema, () => ({ action: answers.shift() }));
+  expect((await client.listTools()).tools.at(-1)).toMatchObject({
+    name: 'save_analysis',
+    annotations: { readOnlyHint: false, destructiveHint: true },
+  });
+
+  const input = { path: `${ACME_SALES}/analysis/a.md`, content: 'x' };
+  expect((await call('save_analysis', input)).isError).toBe(true);
+  expect(existsSync(join(tree, input.path))).toBe(false);
+  await call('save_analysis', input);
+  expect(existsSync(join(tree, input.path))).toBe(true);
+  expect(existsSync(join(dirname(tree), '.greppable'))).toBe(false);
+});
+
+it.each([
+  [['--customer', ''], /is empty/],
+  [['--customer', 'nobody'], /No customer has/],
+  [['--intent', 'billing'], /support, sales, documents, sql/],
+])('does not start with %j', async (flags, message) => {
+  const tree = smallTree();
+  const result = await greppable(['mcp', '--tree', tree, ...flags], { cwd: dirname(tree) });
+  expect(result).toEqual({ status: 2, stdout: '', stderr: expect.stringMatching(message) });
+});
