@@ -23,7 +23,8 @@ const loosely = (key: string): string => key.toLowerCase().replace(/[\s_-]/g, ''
 const KEYS = new Map(
   `affiliation body call callData callId calls callTranscripts content context count data duration emailAddress errors
   fields firstName id isPrivate isTest lastName metaData name objectId objects objectType parties phrase phrases records
-  requestId scheduled sentences speakerId start started system text title topic trackers transcript url users value`
+  requestId scheduled sentences speakerId start started system text title topic trackers transcript transcripts url
+  users value`
     .split(/\s+/)
     .map((key) => [loosely(key), key]),
 );

@@ -15,7 +15,7 @@ export function downloadRecords(
   path: string,
   text: string,
 ): { call?: Call; transcript: Transcript; unreadDate?: string } | undefined {
-  const download = parseCallPage(text) ?? asSubtitles(text);
+  const download = (/\.txt$/i.test(path) ? parseCallPage(text) : undefined) ?? asSubtitles(text);
   if (!download) return undefined;
   const { call, turns, unreadDate } = download;
   const name = posix.parse(path).name.normalize('NFC');

@@ -73,7 +73,7 @@ function notJson(error: unknown, text: string): string {
   return `it is not valid JSON${detail && ` (${detail})`}. Mend it, or save it again from Gong.`;
 }
 
-const LISTS = ['calls', 'callTranscripts', 'users'] as const;
+const LISTS = ['calls', 'callTranscripts', 'transcripts', 'users'] as const;
 /** Where webhook relays and data pipelines put what they received. */
 const ENVELOPES = ['call', 'body', 'data', '_airbyte_data'];
 
@@ -87,15 +87,18 @@ function* sort(value: unknown, where: string, flagged = false): Iterable<Entry> 
   const hidden = flagged || isPrivate(object);
   const envelope = ENVELOPES.map((key) => object[key]).find((inner) => inner instanceof Object);
 
-  if (LISTS.some((key) => Array.isArray(object[key]))) yield* page(object, where);
-  else if (isObject(object.callData)) {
+  // A script may have put a call's transcripts beside it, so the lists do not rule out the forms below.
+  const isPage = LISTS.some((key) => Array.isArray(object[key]));
+  if (isPage) yield* page(object, where);
+
+  if (isObject(object.callData)) {
     if (Object.keys(object.callData).length === 0) yield { type: 'empty', where };
     else yield* call({ ...joined(object), ...object.callData }, where, hidden);
   } else if (looksLikeCall(object)) yield* call(object, where, hidden);
   else if ('callId' in object && 'transcript' in object) yield* transcript(object, where);
   else if ('id' in object && 'emailAddress' in object) yield { type: 'user', raw: object, where };
   else if (envelope) yield* sort(envelope, where, hidden);
-  else yield withoutRecords(object, where);
+  else if (!isPage) yield withoutRecords(object, where);
 }
 
 function looksLikeCall(object: JsonObject): boolean {
@@ -104,7 +107,9 @@ function looksLikeCall(object: JsonObject): boolean {
 }
 
 function* page(object: JsonObject, where: string): Iterable<Entry> {
-  const [calls = [], transcripts = [], users = []] = LISTS.map((key): unknown[] => [object[key] ?? []].flat());
+  const list = (key: (typeof LISTS)[number]): unknown[] => [object[key] ?? []].flat();
+  const [calls, users] = [list('calls'), list('users')];
+  const transcripts = [...list('callTranscripts'), ...list('transcripts')];
   if (calls.length + transcripts.length + users.length === 0) yield { type: 'empty', where };
   for (const raw of calls) yield* call(raw, where, false);
   for (const raw of transcripts) yield* transcript(raw, where);

@@ -1,4 +1,4 @@
-import type { Batch, ExportContext, Selection } from '../../../src/model/connector.js';
+import type { Batch, ExportContext } from '../../../src/model/connector.js';
 import { GreppableError } from '../../../src/model/errors.js';
 import type { InputFile } from '../../../src/model/input.js';
 import type { Kind } from '../../../src/model/records.js';
@@ -22,17 +22,13 @@ export async function* readExport(context: ExportContext<unknown>): AsyncIterabl
   const out = new Collector();
   const reading = { context, out, privacy: await findPrivateCalls(context) };
   const kinds = new Set<Kind>();
-  const callIds = new Set<string>();
   let recognised = false;
   let whole = true;
 
   const take = (): Batch => {
     const batch = out.take();
     if (!prune) return batch;
-    for (const { kind, id } of batch.records) {
-      kinds.add(kind);
-      if (kind === 'call') callIds.add(id);
-    }
+    for (const { kind } of batch.records) kinds.add(kind);
     whole &&= batch.failed.length === 0 && batch.skipped.every(({ byRule }) => byRule);
     return { ...batch, present: batch.records.map(({ kind, id }) => ({ kind, id })) };
   };
@@ -64,22 +60,8 @@ export async function* readExport(context: ExportContext<unknown>): AsyncIterabl
     throw new GreppableError(`No Gong data was found in ${input.label}. ${why}`);
   }
   yield take();
-  if (prune && whole) yield { complete: await completeListings(context, kinds, callIds) };
+  if (prune && whole) yield { complete: [...kinds].map((kind) => ({ kind })) };
   else if (prune) context.warn(`Nothing was pruned, because part of ${input.label} could not be read.`);
-}
-
-/** A pruned call takes its transcript with it, even when the export holds no transcripts. */
-async function completeListings(
-  { stored }: ExportContext<unknown>,
-  kinds: ReadonlySet<Kind>,
-  callIds: ReadonlySet<string>,
-): Promise<Selection[]> {
-  const listings: Selection[] = [...kinds].map((kind) => ({ kind }));
-  if (!kinds.has('call') || kinds.has('transcript')) return listings;
-  for await (const { id } of stored.list({ kind: 'call' })) {
-    if (!callIds.has(id)) listings.push({ kind: 'transcript', partOf: { kind: 'call', id } });
-  }
-  return listings;
 }
 
 async function addEntry(entry: Entry, reading: Reading): Promise<void> {

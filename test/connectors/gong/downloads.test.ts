@@ -161,6 +161,12 @@ Sam Okafor: One thing: we need 3 < 4.
     ]);
   });
 
+  it("keeps a cue that looks like a call page's turn", () => {
+    expect(speech('00:01.000 --> 00:02.000\n9:30 | maybe\nor later', 'call.vtt')).toEqual([
+      [1000, null, '9:30 | maybe or later'],
+    ]);
+  });
+
   it('invents no speaker from a colon in speech', () => {
     const text = '00:01.000 --> 00:02.000\nHello all.\n\n00:03.000 --> 00:04.000\nAgenda: pricing.\n';
     expect(speech(text)).toEqual([

@@ -80,6 +80,15 @@ describe('forms of JSON export', () => {
       'hooks.ndjson': jsonLines(pages['calls.json'].calls.map((callData) => ({ body: { isTest: false, callData } }))),
       'transcripts.json': pages['transcripts.json'],
     },
+    'deliveries with their transcripts beside them': {
+      'all.json': calls.map(({ transcript, ...callData }) => ({
+        callData,
+        callTranscripts: [{ callId: callData.metaData.id, transcript }],
+      })),
+    },
+    'one object of calls and transcripts': {
+      'all.json': { ...pages['calls.json'], transcripts: pages['transcripts.json'].callTranscripts },
+    },
     'lower-case keys': { 'all.json': respelt((key) => key.toLowerCase()) },
     'snake-case keys': { 'all.json': respelt((key) => key.replace(/[A-Z]/g, '_$&').toLowerCase()) },
     'fixed words respelt': {
