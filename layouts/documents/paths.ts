@@ -25,8 +25,10 @@ export function documentPaths(part: DocumentPart, settings: RenderSettings): Doc
   const segments = part.name.split('/');
   const stem = segments.pop() ?? '';
   const folders = segments.map(folderName);
+  // A file whose bytes could not be read has no digest, and nothing to copy.
+  const copied = settings.originals === 'copied' && part.document.digest !== '';
   return {
-    original: settings.originals === 'copied' ? treePath('documents', 'uploaded', ...folders, `${stem}.pdf`) : inPlace,
+    original: copied ? treePath('documents', 'uploaded', ...folders, `${stem}.pdf`) : inPlace,
     extracted: treePath('documents', 'extracted', ...folders, `${stem}.txt`),
     analysis: treePath('documents', 'analysis', ...folders, folderName(stem)),
   };

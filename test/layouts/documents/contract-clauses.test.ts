@@ -31,6 +31,15 @@ describe('term and expiration', () => {
       '2023-01-31',
     ],
     ['This Agreement continues until terminated by either party on sixty (60) days notice.', 'indefinite', null],
+    [
+      'This Agreement shall remain effective for two (2) years from and after the Effective Date.',
+      '2 years',
+      '2022-01-31',
+    ],
+    ['This Agreement is valid for 5 years, from January 1, 2019 to December 31, 2023.', '5 years', '2023-12-31'],
+    ['This Agreement shall terminate automatically 30 days after a Change of Control.', null, null],
+    ['This Agreement shall terminate on June 30, 2020 if the closing has not occurred.', null, null],
+    ['The term of this Agreement is [***] years.', null, null],
     ['Term: 24 months', '24 months', '2022-01-31'],
     ['"Term" means the period from the Effective Date through June 30, 2021.', null, '2021-06-30'],
     [
@@ -95,6 +104,7 @@ describe('renewal and its notice', () => {
       null,
       '30 days',
     ],
+    ['Auto-renewal | Yes, 12 months\nNotice period | 90 days', true, '12 months', '90 days'],
     ['This Agreement shall not automatically renew.', false, null, null],
     [
       'The term of this Agreement is three years, with automatic one (1) year renewals, unless ended on 30 days notice.',
@@ -132,6 +142,8 @@ describe('governing law', () => {
     ['This Agreement is governed by the federal laws of Canada and the laws of the Province of Québec.', 'Quebec'],
     ['This Agreement is governed by the laws of the People’s Republic of China.', 'China'],
     ['This Agreement shall be governed by the laws of the Republic of Latvia, excluding its conflict rules.', 'Latvia'],
+    ['Delaware law will govern.', 'Delaware'],
+    ['This Agreement is governed, without regard to conflicts rules, by the laws of Utah.', 'Utah'],
     ['Governing Law | Delaware', 'Delaware'],
     ['12. Governing Law. The laws of Ohio shall apply.', 'Ohio'],
     [

@@ -57,6 +57,12 @@ describe('parties', () => {
       'This Agreement is between Alder Research and Development Corporation ("Alder") and Birch Growth Fund, a Massachusetts business trust (the "Fund").',
       'Alder Research and Development Corporation; Birch Growth Fund',
     ],
+    [
+      'This Agreement is between Alder Inc. ("Company"), of Dayton, OH, and TOM R. HALE, c/o Elm Group LLC, Reno (hereinafter "Player").',
+      'Alder Inc.; TOM R. HALE',
+    ],
+    ['Mutual NDA\nParties: Alder Corporation and Birch, Inc.', 'Alder Corporation; Birch, Inc.'],
+    ['SUPPLY AGREEMENT\nBETWEEN\nALDER INC.\nAND\nBIRCH\nDATED AS OF MAY 1, 2020', 'ALDER INC.; BIRCH'],
     ['This Agreement is between Customer and Provider.', undefined],
     ['This Agreement is between [Company Name] ("Company") and ________ ("Contractor").', undefined],
     ['Any conflict between Exhibit A and Exhibit B of this Agreement is settled by Section 2.', undefined],

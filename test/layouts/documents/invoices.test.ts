@@ -193,6 +193,26 @@ const INVOICES = {
     Total (JPY) 132,000`,
     ['2024-17', '2024-06-30', null, 'Sakura Systems K.K.', 'JPY', 132000, true],
   ],
+  'one whose heading cannot be lined up': [
+    `TAX INVOICE | Invoice Date | Studio
+    12 Mar 2021 | 4 Hill St
+    Accounts | Invoice Number | SYDNEY NSW 2000
+    INV-0042 | AUSTRALIA
+    Subtotal | 500.00
+    TOTAL GST 10% | 50.00
+    TOTAL AUD | 550.00`,
+    ['INV-0042', '2021-03-12', null, null, 'AUD', 550, true],
+  ],
+  'one with a box of totals': [
+    `GAZETTE
+    Facture
+    N° 2022089
+    Date : 28/11/2022
+    Base HT | Taux | Total HT | Total TVA | Total TTC
+    46,68 | 20,00 % | 46,68 € | 9,34 € | 56,02 €
+    contact@gazette.example`,
+    ['2022089', '2022-11-28', null, 'GAZETTE', 'EUR', 56.02, true],
+  ],
   'one that names only its recipient': [
     `INVOICE
     Bill To

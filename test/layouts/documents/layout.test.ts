@@ -53,6 +53,11 @@ describe('the files of a document', () => {
     expect(JSON.parse(tree['documents/analysis/a/key_terms.json']).original).toBe(original);
   });
 
+  it('names no copy of a file whose bytes could not be read', () => {
+    const tree = render([partOf('a', { ...CONTRACT, digest: '', pages: [], problem: 'too large' })]);
+    expect(JSON.stringify(tree)).not.toContain('uploaded');
+  });
+
   it('names no path when the layout is off', () => {
     expect(documentPaths(partOf('a'), settingsWith())).toEqual({ original: null, extracted: null, analysis: null });
   });

@@ -101,6 +101,9 @@ const TAKES_EFFECT: Cues = {
   before: pattern`\b(?:effective|(?:takes?|with) effect|into (?:full )?(?:force|effect)(?: and effect)?|commenc(?:es?|ing)|begin(?:s|ning)?|start(?:s|ing)?)(?: retroactively)?${ON}$`,
   unlessBefore: OF_ANOTHER_CONTRACT,
 };
+export const START: Cues = {
+  before: pattern`\b(?:from|effective|(?:commenc|begin|start)\w*|takes? effect|into force)${ON}$`,
+};
 const SAME_AS_SIGNED = pattern`\bdate (?:first )?(?:(?:written|set forth|stated) above|above written|hereof|of this agreement) \((?:the )?"effective date"|"effective date" (?:means|shall mean) the date (?:first|hereof|of this agreement)`;
 
 export function effectiveDate(
@@ -114,7 +117,8 @@ export function effectiveDate(
   const printed =
     dateIn(naming, EFFECTIVE_DATE, readDate) ??
     dateIn([...ofContract, ...termSentences], TAKES_EFFECT, readDate) ??
-    dateIn(naming, START_DATE, readDate);
+    dateIn(naming, START_DATE, readDate) ??
+    dateIn(termSentences, { ...START, unlessBefore: OF_ANOTHER_CONTRACT }, readDate);
   if (printed) return printed;
   const same = naming.find(({ text }) => SAME_AS_SIGNED.test(text));
   if (!same || !signed.value) return NOT_FOUND;

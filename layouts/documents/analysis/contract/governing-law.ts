@@ -5,7 +5,7 @@ import type { Passage, Prose } from './prose.js';
 import { CONTRACT } from './words.js';
 
 const CHOOSES = pattern`\b(?:govern(?:s|ed|ing)?|construed|interpreted|applicable law|choice of law|(?:shall|will) (?:apply|control)|applies|(?:subject to|determined|enforced|decided)\b.{0,60}\blaws?)\b`;
-const OF_THE_CONTRACT = pattern`\b(?:${CONTRACT}|hereof|hereunder|governing law|applicable law:|choice of law)`;
+const OF_THE_CONTRACT = pattern`\b(?:${CONTRACT}|hereof|hereunder|governing law|applicable law:|choice of law|law (?:shall |will )?governs?\.)`;
 const NOT_A_CHOICE = pattern`\b(?:organi[sz]ed|incorporated|existing|formed|established|registered|standing|chartered|constituted|compl(?:y|iance) with|export)\b(?:(?!govern|constru)[^.;]){0,50}$`;
 const REALM = pattern`(?:the )?(?:(?:U\.?S\.? )?(?:state|commonwealth|province|(?:federal |people's )?republic|kingdom|grand duchy|canton|emirate|territory) of (?:the )?)??`;
 const LAW_OF =

@@ -77,7 +77,7 @@ const INDIRECT = pattern`\b(?:consequential|indirect|punitive|exemplary|lost pro
 const EXCLUDES = pattern`\b(?:in no (?:event|case)|under no circumstances?|neither|no party|not)\b.{0,200}\b(?:liable|liability|responsible|entitled to|recover|award)\b|\bno liability\b|\bwaives?\b|\bdisclaims?\b|\b(?:is|are) (?:hereby )?excluded\b`;
 const UNCAPPED = pattern`\bnothing in\b.{0,80}\b(?:limits?|excludes?|restricts?)\b.{0,60}\bliabilit|\b(?:unlimited|uncapped) liability|\bliability\b.{0,100}\b(?:is|be) (?:unlimited|uncapped)
   |\b(?:limitations?|exclusions?|caps?|limits)\b.{0,120}\b(?:shall|will|do|does) not apply\b.{0,200}\b(?:indemn|confidential|negligence|wil+ful|fraud|uncapped)
-  |\b(?:cap|waiver)\) (?:shall|will|do|does) not apply\b|\b(?:except|excluding|other than|save)\b.{0,160}\b(?:indemn|confidential|negligence|wil+ful|fraud).{0,250}\b(?:in no event|neither party|(?:aggregate|total|maximum) liability)`;
+  |\b(?:cap|waiver)\) (?:shall|will|do|does) not apply\b|\b(?:except|excluding|other than|save)\b.{0,160}\b(?:indemn|confidential|negligence|wil+ful|fraud).{0,250}\b(?:in no event|neither party|liability of (?:either|each) party|(?:aggregate|total|maximum) liability)`;
 
 export function contractLiability({ sentences }: Prose): {
   liability_cap: Finding<LiabilityCap>;

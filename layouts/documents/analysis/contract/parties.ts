@@ -16,7 +16,7 @@ const ROLE = pattern`(?:the )?(?:customer|client|company|corporation|(?:service 
   |distributor|reseller|contractor|consultant|landlord|tenant|less(?:or|ee)|employe[re]|partner|subscriber|(?:disclosing|receiving) party|party [ab12])`;
 const NO_NAME = pattern`^(?:${ROLE}|(?:the )?(?:parties|party|undersigned)|you|us|we|them|each|both|this|whereas|(?:[\w ]{0,20} )?name)$|\b(?:agreement|section|exhibit|schedule|order form|cover page|effective date)\b|^(?:an?|its) |_|xx`;
 const BETWEEN = everywhere(
-  pattern`\b(?:between|among(?:st)?|entered into by(?! and))\b[: ]{1,3}(?:the (?:following parties|undersigned)[:, ]{1,3})?`,
+  pattern`\b(?:between|among(?:st)?|entered into by(?! and)|parties(?=: ))\b[: ]{1,3}(?:the (?:following parties|undersigned)[:, ]{1,3})?`,
 );
 const INTRODUCES = pattern`\b(?:${CONTRACT}|entered into|made|dated)\b`;
 const LEADS_TO_PARTIES = pattern`(?:\b(?:by|by (?:and|&)|is|made|into|in|${CONTRACT}|concluded|executed|signed|date|written|below|above|follows)|[\d),:"_\].]) $|^$`;
@@ -35,6 +35,7 @@ const LOWER_CASE_NAME =
   /^(?<name>(?!(?:its|an?|the|having|existing|with|each)\b)[\w.-]+(?: [\w.-]+){0,2})(?=, an? [A-Z])/;
 const ALIAS =
   /\([^()"]{0,80}"([^"()]{1,50}?)[,.]?"|(?:hereinafter|hereafter|referred to as|called)(?: referred to as| called)?(?: the)? "?([A-Z][\w&-]*(?: [A-Z][\w&-]*){0,3})|\((?:the )?([A-Z][A-Za-z]{1,20})\)/;
+const ALIAS_FOLLOWS = /^[^()]{0,200}\([^()"]{0,40}"/;
 const LIST_END = pattern`${RECITALS}|\btable of contents\b|\bthis (?:[\w-]+ ){0,6}?agreement\b
   |\b(?:each|both)(?: of| party| a| individually)|\b(?:are|may be) (?:sometimes|each|herein|referred|individually|collectively)`;
 const FULL_STOP = /(?<=(?:\)|[a-z]{4})\. )(?!AND\b|And\b)[A-Z]/;
@@ -44,13 +45,13 @@ function insideBrackets(text: string, index: number): boolean {
 }
 
 /** A name, if what follows it shows it to be a party's and not a place's. */
-function nameAt(text: string, first: boolean): string | undefined {
+function nameAt(text: string, opensEntry: boolean): string | undefined {
   const company = AS_COMPANY.exec(text)?.groups?.name;
   if (company) return company;
   const match = AS_NAME.exec(text) ?? LOWER_CASE_NAME.exec(text);
   const rest = text.slice(match?.[0].length);
   const named = DESCRIBED.test(rest) || /^,? ?\((?:[^()"]{0,40}"|herein)/i.test(rest);
-  return named || (first && /^(?:,| and | of | \()/.test(rest)) ? match?.groups?.name : undefined;
+  return named || (opensEntry && /^(?:,| and | of | \()/.test(rest)) ? match?.groups?.name : undefined;
 }
 
 function companyAfterComma(text: string, index: number): string | undefined {
@@ -66,9 +67,11 @@ function partiesListed(list: Passage): Placed[] {
   let taken = 0;
   for (const index of starts) {
     if (index < taken || (index > 0 && insideBrackets(text, index))) continue;
-    const afterAnd = names.length === 1 && /^,? and $/.test(text.slice(taken, index));
+    const afterAnd = names.length === 1 && /^,? and $/i.test(text.slice(taken, index));
+    const opensEntry =
+      index === first || (/(?:\),?|,|;) and $/i.test(text.slice(0, index)) && ALIAS_FOLLOWS.test(text.slice(index)));
     const name =
-      nameAt(text.slice(index, index + 200), index === first) ??
+      nameAt(text.slice(index, index + 200), opensEntry) ??
       (afterAnd ? AS_NAME.exec(text.slice(index))?.groups?.name : undefined);
     if (!name) continue;
     taken = text.indexOf(name, index) + name.length;

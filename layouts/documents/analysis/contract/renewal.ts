@@ -17,7 +17,7 @@ const NOT_THE_CONTRACT = pattern`\b(?:force majeure|insurance|warranty|cure|dead
 const BY_CHOICE = pattern`\b(?:may|can|option|right to|elects?|mutual(?:ly)?|(?:by|upon) (?:written )?agreement|renewable|parties agree in writing)\b`;
 const DENIED = pattern`\b(?:(?:shall|will|does|is) not (?:be )?(?:automatically |auto-?)?(?:renew|extend)|no automatic renewal|not subject to (?:automatic )?renewal|automatic renewal:? no\b)`;
 const PERIOD = {
-  before: pattern`\b(?:for|by|of|additional|successive|consecutive|further|subsequent|more|another|renewal|each|every|term:|period:|shall be)(?: an?| up to)?,? $`,
+  before: pattern`\b(?:for|by|of|additional|successive|consecutive|further|subsequent|more|another|renewal|each|every|term:|period:|renewal:|yes|shall be)(?: an?| up to)?,? $`,
   after: /^,? (?:renewal |extension )?(?:periods?|terms?|increments?|extensions?|renewals?|each|at a time)\b/i,
   unlessBefore: /\b(?:notice (?:period )?of|initial (?:term|period) of|maximum of|total of) $/i,
   unlessAfter: /^'?s?'? ?(?:prior|advance|written|notice|before|in advance)/i,

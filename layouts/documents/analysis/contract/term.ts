@@ -3,7 +3,7 @@ import { pattern } from '../patterns.js';
 import type { DateReader } from '../values/date-order.js';
 import { datesIn } from '../values/dates.js';
 import { type Duration, dateAfter, durationsIn, durationText } from '../values/durations.js';
-import { dateIn, ON } from './dates.js';
+import { dateIn, ON, START } from './dates.js';
 import { introduced, type Passage, type Prose } from './prose.js';
 import { CONTRACT, THIS_CONTRACT } from './words.js';
 
@@ -17,7 +17,7 @@ const ABOUT_THE_TERM = pattern`\b(?:term|duration|period)"?(?: \([^)]{0,30}\))? 
   |"term" (?:means|shall)|\bthe term(?: hereof)? (?:shall|will|is|begins|commences|starts|runs)\b|^(?:term|duration)(?::| \d)|\((?:the )?"(?:initial )?term"\)`;
 const RENEWAL_BEGINS = pattern`\b(?:(?:automatically )?renew(?:s|ed|able)?|after which|successive|
   thereafter(?<!(?:continue|remain)s?(?: in [a-z ]{1,24})? thereafter)|(?:be|automatically) extend(?:ed)?|option to|provided,? (?:however|that))\b`;
-const SOMETHING_ELSE = pattern`\b(?:surviv\w+|warrant(?:y|ies)|(?:after|following) (?:the |any )?(?:termination|expiration|expiry))\b|^(?:during|if|in the event)\b`;
+const SOMETHING_ELSE = pattern`\b(?:surviv\w+|warrant(?:y|ies)|(?:after|following) (?:the |any )?(?:termination|expiration|expiry))\b|^(?:during|if|in the event)\b|\bterminates?\b[^;]{0,60}\b(?:if|in the event)\b`;
 
 const AFTER_FIRST_TERM = pattern`\b(?:thereafter|(?:after|upon|following|at) (?:the )?(?:end|expir\w+|initial)|(?<!term and |term; )renewal)\b`;
 
@@ -42,7 +42,7 @@ const LENGTH = {
     /^'?s?'? ?(?:prior|advance|written|notice|before|in advance)|^,? (?:and|plus) [\w ()-]{1,16} (?:month|day)s?\b/i,
 };
 const NO_END = pattern`\b(?:in perpetuity|perpetual(?:ly)?|indefinite(?:ly)?|unlimited (?:period|time|term)|until (?:it is |otherwise |such time as it is )?(?:terminated|cancell?ed))\b`;
-const START = { before: pattern`\b(?:from|effective|(?:commenc|begin|start)\w*|takes? effect|into force)${ON}$` };
+
 const END = {
   before: pattern`(?:\b(?:until|till|through|thru|expir(?:es?|ing)|end(?:s|ing)?|terminat(?:es?|ing)|conclud(?:es?|ing))|\d,? (?:up )?to|\bdate"?\)? to)
     (?: automatically| and including)?(?: at [\w:. ]{3,30}?| (?:the )?close of business| midnight)?${ON}$`,
@@ -53,7 +53,9 @@ const END_DATE = {
 };
 const OWN_START = pattern`\b(?:effective date|(?:commencement|start) date|date (?:hereof|first|above|set forth above|of (?:this|its|the last|last|execution|sign))|execution|sign(?:ing|ature|ed))`;
 const OTHER_START =
-  /\b(?:from|after|following|anniversary of|(?:commenc|begin|start)\w* (?:on|upon|with)) (?:the )?(?!the |such|that|this|effective|commencement|start|execution|sign|date (?:hereof|first|above|set|of (?:this|its|the last|last|execution|sign)))[a-z]/i;
+  /\b(?:from|after|following|anniversary of|(?:commenc|begin|start)\w* (?:on|upon|with)) (?:the )?(?!the |and |such|that|this|effective|commencement|start|execution|sign|date (?:hereof|first|above|set|of (?:this|its|the last|last|execution|sign)))[a-z]/i;
+/** Ending some days after an event is no term. */
+const ENDS = /\bterminates?(?: automatically)? $/i;
 const EITHER_OF = /\b(?:earlier|later|earliest|latest|first to occur|last to occur) of\b|whichever/i;
 
 interface Dates {
@@ -83,6 +85,12 @@ export function contractTerm(
   const printedEnd = dateIn(sentences, END, readDate) ?? dateIn(naming, END_DATE, readDate);
   const length = firstOf(sentences, (sentence) => {
     const printed = introduced(sentence.text, durationsIn(sentence.text), LENGTH);
+    if (
+      printed &&
+      ENDS.test(sentence.text.slice(0, printed.index)) &&
+      OTHER_START.test(sentence.text.slice(printed.end))
+    )
+      return null;
     return printed && { sentence, duration: printed.duration, quote: sentence.quote(printed.index) };
   });
 

@@ -31,6 +31,21 @@ function readNumber({ text, evidence }: Value, strict: boolean): Finding<string>
   return alone && number.length > 2 && datesIn(text)[0]?.index !== 0 ? found(number, evidence) : null;
 }
 
+const LETTERS_AND_DIGITS = /^[A-Z]{1,6}[-/]?\d[\w/-]{2,30}$/;
+
+/** For rows that cannot be lined up: the only label of its kind, over the only cell that looks like a number. */
+function numberInNextRow(cell: Cell): Finding<string> | null {
+  const { row } = cell;
+  if (row.cells.length > 4 || NUMBER_LABELS[0]?.exec(cell.plain)?.[0] !== cell.plain) return null;
+  const otherLabel = row.cells.some(
+    (other) => other !== cell && /#|\b(?:no|number|nr|ref\w*|order|account|id|po)\b/i.test(other.plain),
+  );
+  const [value, rival] = row.next?.cells.filter(({ text }) => LETTERS_AND_DIGITS.test(text)) ?? [];
+  const ownLabel =
+    value && value.column > 0 && /[:#.]$|(?:no|number)$/i.test(row.next?.cells[value.column - 1]?.plain ?? '');
+  return value && !rival && !otherLabel && !ownLabel ? found(value.text, [quoteCell(cell), quoteCell(value)]) : null;
+}
+
 export function invoiceNumber(cells: Cell[]): Finding<string> {
   const read = (label: RegExp): Finding<string> | undefined => {
     const vague = label === NUMBER_LABELS[1] || label === NUMBER_LABELS[3];
@@ -38,7 +53,7 @@ export function invoiceNumber(cells: Cell[]): Finding<string> {
     const places = vague ? cells.filter(({ row }) => row.index < 40 && row.cells.length < 4) : cells;
     return labelled(places, label, (value) => readNumber(value, vague));
   };
-  return firstOf(NUMBER_LABELS, read) ?? NOT_FOUND;
+  return firstOf(NUMBER_LABELS, read) ?? firstOf(cells, numberInNextRow) ?? NOT_FOUND;
 }
 
 const LEAD_IN = pattern`^(?:(?:le|am|op|el|il|on|the|[a-z]{3,6}day|mon|tue|wed|thu|fri|sat|sun),? ?:? ?){0,2}$`;
