@@ -135,7 +135,7 @@ export async function loadConfig(options: ConfigOptions = {}): Promise<Config> {
   }
   const dotenv = join(folder, '.env');
   const env = {
-    ...(existsSync(dotenv) ? parseEnv(readFileSync(dotenv, 'utf8')) : {}),
+    ...(existsSync(dotenv) ? parseEnv(new TextDecoder().decode(readFileSync(dotenv))) : {}),
     ...(options.env ?? process.env),
   };
 

@@ -1,11 +1,16 @@
 import type { Fields } from './records.js';
 
+/** An org has a few thousand field names, which are looked up millions of times. */
+const looseNames = new Map<string, string>();
+
 /** Makes `Tax_ID__c`, `TAX_ID__C` and a report's label `Tax ID` one name. */
 export function looseFieldName(name: string): string {
-  return name
-    .toLowerCase()
-    .replace(/__c$/, '')
-    .replace(/[^\p{L}\p{N}]/gu, '');
+  let loose = looseNames.get(name);
+  if (loose === undefined) {
+    loose = name.toLowerCase().replace(/__c$|[^\p{L}\p{N}]/gu, '');
+    looseNames.set(name, loose);
+  }
+  return loose;
 }
 
 /** The value of the field that a user named, however the export spelt it. */

@@ -131,7 +131,7 @@ export interface DocumentPart extends Placement {
   modelAnalysis: ModelAnalysis | null;
 }
 
-/** A research note. Playbooks come with each customer, and with the root. */
+/** A research note. Playbooks come with each customer. */
 export interface NotePart extends Placement {
   type: 'note';
   note: Stored<'note'>;
@@ -144,7 +144,6 @@ export interface RootPart {
   type: 'root';
   /** The sources that have records, by name, with the time of the newest one. */
   sources: { name: string; newest: string | null }[];
-  playbooks: Stored<'note'>[];
 }
 
 /** The bounded unit of rendering. A change renders again only the parts that it touched. */

@@ -19,7 +19,7 @@ export function pathSegment(text: string): string {
 
   const extension = /\.[A-Za-z0-9]{1,8}$/.exec(cleaned)?.[0] ?? '';
   const stem = [...cleaned.slice(0, Math.min(cleaned.length - extension.length, MAX_BYTES))].slice(0, 45).join('');
-  return `${device ? '_' : ''}${stem.replace(UNSAFE, '_').replaceAll('.', '_')}-${shortHash(name)}${extension}`;
+  return `${device || stem === '' ? '_' : ''}${stem.replace(UNSAFE, '_').replaceAll('.', '_')}-${shortHash(name)}${extension}`;
 }
 
 /** Joins segments into a path in the tree. No segment can add a folder or climb out of one. */

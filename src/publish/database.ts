@@ -6,6 +6,8 @@ export function databaseBytes({ tables }: Database): Uint8Array {
   const database = new Sqlite(':memory:');
   try {
     database.pragma('foreign_keys = off');
+    // Otherwise a page's unused space holds whatever was in memory before.
+    database.pragma('secure_delete = on');
     database.transaction(() => {
       for (const { name, definition, rows } of tables) {
         database.exec(definition);

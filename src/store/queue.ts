@@ -70,9 +70,11 @@ export class Queue {
     await this.db.query.deleteFrom('watches').where(fired).execute();
   }
 
-  /** Queues every linked thing and every part that has output, after a change of settings. */
+  /** Queues every linked thing and every part that feeds an index, after a change of settings. */
   async addEverything(): Promise<void> {
     await sql`insert into queue (stage, task) select ${sql.lit(Stage.changed)}, key from links where true
+      on conflict do nothing`.execute(this.db.query);
+    await sql`insert into queue (stage, task) select distinct ${sql.lit(Stage.render)}, part from pieces where true
       on conflict do nothing`.execute(this.db.query);
     await sql`insert into queue (stage, task) select distinct ${sql.lit(Stage.assemble)}, path from pieces where true
       on conflict do nothing`.execute(this.db.query);

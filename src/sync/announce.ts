@@ -16,7 +16,8 @@ export async function collectNews({ store, report }: Run): Promise<() => Promise
   for (let start = 0; start < calls.length; start += 2000) {
     const keys = calls.slice(start, start + 2000);
     const links = await store.links.get(keys);
-    const paths = new Map((await store.manifest.ofParts(keys)).map(({ part, path }) => [part, path]));
+    const transcripts = (await store.manifest.ofParts(keys)).filter(({ path }) => path.endsWith('.md'));
+    const paths = new Map(transcripts.map(({ part, path }) => [part, path]));
     for (const key of keys) {
       const link = links.get(key);
       const customerId = link && customerIdOf(link.owner);

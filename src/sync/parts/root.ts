@@ -16,6 +16,5 @@ export const loadRoot: Loader = async (reader) => {
     if (census) await entries.set(name, { at: census.newest, stale: false });
     sources.push({ name, newest: census ? census.newest : at });
   }
-  const playbooks = await reader.playbooks();
-  return [{ key: ROOT_PART, finish: () => ({ type: 'root', sources, playbooks }) }];
+  return [{ key: ROOT_PART, finish: () => ({ type: 'root', sources }) }];
 };
