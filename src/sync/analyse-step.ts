@@ -7,6 +7,7 @@ import { messageOf } from '../model/errors.js';
 import { keyOf } from '../model/keys.js';
 import type { ModelAnalysis } from '../model/layout.js';
 import type { Stored } from '../model/records.js';
+import { maskerFor } from '../privacy/mask.js';
 import type { Entries } from '../store/entries.js';
 import { Stage } from '../store/queue.js';
 import type { Store } from '../store/store.js';
@@ -81,7 +82,7 @@ export async function analyseDocuments(run: Run): Promise<void> {
     let analysis: ModelAnalysis | null = null;
     let failed = false;
     try {
-      analysis = document ? await analysisOf(run, analyser, texts, document) : null;
+      analysis = document ? await analysisOf(run, analyser, texts, maskerFor(run.config.mask).file(document)) : null;
     } catch (error) {
       run.signal.throwIfAborted();
       run.warn(

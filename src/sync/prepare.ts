@@ -4,6 +4,7 @@ import { FACT_KINDS, factsOf } from '../link/facts.js';
 import { sha256 } from '../model/digest.js';
 import { UsageError } from '../model/errors.js';
 import { keyOf } from '../model/keys.js';
+import { MASK_REVISION } from '../privacy/mask.js';
 import { Stage } from '../store/queue.js';
 import type { Store } from '../store/store.js';
 import { ROOT_PART } from './parts/keys.js';
@@ -58,7 +59,7 @@ export async function applySettings(run: Run, everything: boolean): Promise<void
   const layouts = config.layouts.map(({ name, version }) => [name, version]);
   const wanted: Applied = {
     facts: digest(rules.ownDomains, rules.idField),
-    tree: digest(rules, settings, layouts, inputFolders, analyser?.id),
+    tree: digest(rules, settings, layouts, inputFolders, analyser?.id, config.mask, MASK_REVISION),
   };
   const applied = await run.store.entries<Applied>('settings').get('applied');
   if (!everything && applied?.tree === wanted.tree) return;

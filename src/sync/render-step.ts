@@ -1,6 +1,7 @@
 import type { Json } from '../model/connector.js';
 import { GreppableError, messageOf } from '../model/errors.js';
 import type { Layout, Part, TreeFile } from '../model/layout.js';
+import { maskerFor } from '../privacy/mask.js';
 import { customerOwner } from '../store/links.js';
 import { Stage } from '../store/queue.js';
 import type { Store } from '../store/store.js';
@@ -37,8 +38,9 @@ export function renderPart(
   const customerId = part && 'customer' in part ? (part.customer?.id ?? null) : null;
   const rendered: Rendered = { part: key, customerId, files: [], pieces: [] };
   if (!part) return rendered;
+  const masked = maskerFor(config.mask).part(part, settings);
   for (const layout of config.layouts) {
-    for (const output of inLayout(layout, key, () => layout.render(part, settings))) {
+    for (const output of inLayout(layout, key, () => layout.render(masked, settings))) {
       if ('content' in output) rendered.files.push(output);
       else
         rendered.pieces.push({ path: output.path, part: key, layout: layout.name, data: JSON.stringify(output.piece) });

@@ -1,0 +1,101 @@
+import { type Detector, type Finding, findAll } from './finding.js';
+import { secretlintRanges } from './secretlint.js';
+
+export const SECRET = '[masked secret]';
+const SHORTEST_TOKEN = 20;
+
+/** Common tokens that secretlint's rules do not cover. */
+const MORE_TOKENS = new RegExp(
+  `(?<![A-Za-z0-9])(?:${[
+    /(?:AKIA|ASIA)[A-Z0-9]{16}(?![A-Za-z0-9])/, // AWS
+    /(?:[sr]k_(?:live|test)|whsec|hf|gsk|do[por]_v1|dckr_pat)_[A-Za-z0-9]{16,}/, // Stripe, Hugging Face, Groq and others
+    /(?:glpat|GOCSPX|pypi|xox[a-z])-[\w-]{20,}/, // GitLab, Google, PyPI, Slack
+    /sk-[\w-]{20,}/, // model providers
+    /(?:AIza|ya29\.)[\w-]{30,}/, // Google
+    /ATATT[\w=-]{30,}/, // Atlassian
+    /(?:SK|key-|dapi)[0-9a-f]{32}(?![A-Za-z0-9])/, // Twilio, Mailgun, Databricks
+    /SG\.[\w-]{22}\.[\w-]{43}/, // SendGrid
+    /00D[A-Za-z0-9]{12,15}![\w.]{40,}|5Aep[\w.]{40,}/, // Salesforce
+    /(?<![_-])eyJ[\w-]{10,}\.eyJ[\w-]{10,}\.[\w-]*/, // JSON web tokens
+  ]
+    .map(({ source }) => source)
+    .join('|')})`,
+  'g',
+);
+
+/** Random text, as against a name such as `sk-learn-model-selection` or a placeholder. */
+const looksRandom = (text: string): boolean =>
+  (/\d/.test(text) && /[A-Za-z]/.test(text)) || (text.match(/[a-z][A-Z]/g)?.length ?? 0) * 6 > text.length;
+
+const tokens: Detector = {
+  hint: /[\w-]{20}|ops_ey|eyJ/,
+  find: (text) => [
+    ...secretlintRanges(text)
+      .filter(([start, end]) => end - start >= SHORTEST_TOKEN)
+      .map(([start, end]) => ({ start, end, mark: SECRET })),
+    ...findAll(text, MORE_TOKENS, SECRET, ([token]) => /^A[KS]IA/.test(token) || looksRandom(token)),
+  ],
+};
+
+const KEY_START = /-----BEGIN [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)?-----/g;
+const KEY_END = /^-----END [A-Z0-9 ]{1,48}-----/;
+const CUT_KEY = /^(?:[\s>\\]{0,8}[A-Za-z0-9+/=]{16,}){1,500}/;
+const LONGEST_KEY = 20_000;
+
+/** Keys are pasted quoted, encrypted and cut short, and secretlint knows only whole and plain ones. */
+function findPrivateKeys(text: string): Finding[] {
+  const starts = [...text.matchAll(KEY_START)];
+  return starts.flatMap(({ index: start, 0: header }, position) => {
+    const from = start + header.length;
+    const rest = text.slice(from, Math.min(starts[position + 1]?.index ?? text.length, from + LONGEST_KEY));
+    const close = rest.indexOf('-----END ');
+    const footer = close < 0 ? undefined : KEY_END.exec(rest.slice(close))?.[0];
+    const length = footer ? close + footer.length : (CUT_KEY.exec(rest)?.[0].length ?? 0);
+    return length > 0 ? [{ start, end: from + length, mark: SECRET }] : [];
+  });
+}
+
+const PLACEHOLDER = /^(?:[$%<{[]|\W+$|x+$|your|(?:pass(?:word)?|secret|none|null|true|false)$)|\.\.\.|\*\*\*/i;
+const URL_PASSWORD = /:\/\/[^\s/:?#]{0,256}:(?!\d+[?#])([^\s/]{1,256})@(?=[\w[])/dg;
+
+const urlPasswords: Detector = {
+  hint: /:\/\/[^\s/:]{0,256}:/,
+  find: (text) => findAll(text, URL_PASSWORD, SECRET, ([, password = '']) => !PLACEHOLDER.test(password)),
+};
+
+const ASSIGNED = /["']?[ \t]{0,3}(?::=|=>|[:=]| is:? )[ \t]{0,3}["'`]?/.source;
+const PASSWORD = new RegExp(`(?:pass(?:word|wd|phrase|code)|pwd)${ASSIGNED}([^\\s"'\`]{5,199}[^\\s"'\`.,;)])`, 'dgi');
+const CREDENTIAL = new RegExp(
+  `(?:(?:secret|token|(?:api|access|secret|private|account|auth|signing|encryption)[ _-]?key)${ASSIGNED}|bearer |authorization: (?:basic|token) )([\\w+/~=!.-]{15,}[\\w+/=])`,
+  'dgi',
+);
+/** An expression or a path, as in `password = config.get(name)`. */
+const CODE = /^(?:[A-Za-z_]\w*(?:[([]|(?:\.[A-Za-z_]+)+(?:[([]|$))|[A-Za-z_-]+$|https?:|[~.]?\/[a-z]+\/)/;
+
+function isPassword({ 0: whole, 1: value = '' }: RegExpExecArray): boolean {
+  if (PLACEHOLDER.test(value.replace(/^[$%](?=.*\d)/, ''))) return false;
+  return /["'`]/.test(whole.charAt(whole.length - value.length - 1)) || !CODE.test(value);
+}
+
+/** Secrets with no shape of their own, known by the word before them. */
+const labelled: Detector = {
+  hint: /(?:word|wd|phrase|code|secret|token|key)["']?[ \t]{0,4}(?:[:=]|is[: ])|bearer |authorization:/i,
+  find: (text) => [
+    ...findAll(text, PASSWORD, SECRET, isPassword),
+    ...findAll(text, CREDENTIAL, SECRET, ([, value = '']) => looksRandom(value) && !PLACEHOLDER.test(value)),
+  ],
+};
+
+export const SECRET_DETECTORS: Detector[] = [
+  tokens,
+  { hint: /-----BEGIN /, find: findPrivateKeys },
+  urlPasswords,
+  labelled,
+];
+
+const SECRET_FIELD = /(?:password|passphrase|secret|token|(?:api|access|secret|private)[ _]?key)(?:__c)?$/i;
+
+/** Whether a field's name says that all of its value is a secret. A checkbox or a count is none. */
+export function isSecretField(name: string, value: string): boolean {
+  return value.length > 5 && SECRET_FIELD.test(name) && !/^\d{4}-\d\d-\d\d/.test(value);
+}
