@@ -74,8 +74,8 @@ export async function* pull(context: ApiContext<SalesforceConfig>): AsyncIterabl
     const expected = isRequired(object, context.config) || (await context.cursor(name)) !== undefined;
     // Sessions have no text of their own.
     if (name === 'MessagingSession' && !loader.described.has('ConversationEntry')) {
-      if (expected)
-        yield { failed: [{ item: name, reason: 'Its text is in ConversationEntry, which could not be read.' }] };
+      const reason = 'Its text is in ConversationEntry, which could not be read.';
+      if (expected) yield { failed: [{ item: name, reason, lasting: true }] };
       continue;
     }
     try {
@@ -87,8 +87,9 @@ export async function* pull(context: ApiContext<SalesforceConfig>): AsyncIterabl
       silent = error instanceof RetriesSpent ? silent + 1 : 0;
       if (silent === SILENT_OBJECTS) throw error;
       loader.described.delete(name);
-      if (isUnavailable(error) && !expected) absent.push(name);
-      else yield { failed: [{ item: name, reason: isUnavailable(error) ? unavailableReason(name) : error.message }] };
+      if (!isUnavailable(error)) yield { failed: [{ item: name, reason: error.message }] };
+      else if (expected) yield { failed: [{ item: name, reason: unavailableReason(name), lasting: true }] };
+      else absent.push(name);
     }
   }
 

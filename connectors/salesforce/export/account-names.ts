@@ -6,7 +6,7 @@ import type { SObject } from '../mapping/objects.js';
 import { quoted } from '../mapping/values.js';
 import { derivedId } from './derived-ids.js';
 
-export const nameKey = (name: string): string => name.normalize('NFC').toLowerCase().replace(/\s+/g, ' ');
+export const nameKey = (name: string): string => name.normalize('NFKC').toLowerCase().replace(/\s+/g, ' ');
 
 /** Links the rows of reports, which may give no more of an account than its name. Accounts are read first. */
 export class AccountNames {

@@ -14,6 +14,8 @@ function identityOf(row: Row): string[] {
   const { name } = row.table.object;
   const number = row.text(`${name}Number`);
   if (number && name !== 'Account') return [number.replace(/^0+/, '')];
+  if (number === null && name !== 'Account')
+    throw new BadRow(`It has neither an id nor a number. Add the ${name} ID column.`);
   const label = personName(row) ?? row.text('Subject') ?? row.text('Title') ?? row.text('Email');
   if (!label) {
     const cells = row.table.columns.map((column) => row.at(column) ?? '');

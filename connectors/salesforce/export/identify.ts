@@ -8,14 +8,14 @@ const SIGNATURES: [object: string, ...anyOf: string[]][] = [
   ['EmailMessage', 'textbody', 'htmlbody', 'emailmessageid'],
   ['Event', 'startdatetime', 'isalldayevent'],
   ['Task', 'whatid', 'whoid', 'activityid', 'taskid', 'subject assigned'],
-  ['Case', 'casenumber', 'caseid subject', 'caseid status', 'subject origin', 'subject caseowner'],
+  ['Case', 'casenumber', 'caseid', 'subject origin', 'subject caseowner'],
   ['Order', 'ordernumber'],
   ['Contract', 'contractnumber', 'contractterm'],
   ['Asset', 'assetname', 'serialnumber'],
-  ['Opportunity', 'stagename', 'opportunityname', 'opportunityid stage', 'opportunityid amount', 'stage closedate'],
+  ['Opportunity', 'stagename', 'opportunityname', 'opportunityid', 'stage closedate'],
   ['Lead', 'leadid', 'leadstatus', 'leadowner', 'company lastname', 'companyaccount lastname', 'company name'],
   ['User', 'username', 'usertype'],
-  ['Contact', 'lastname', 'contactname', 'contactid email', 'fullname'],
+  ['Contact', 'lastname', 'contactname', 'contactid', 'fullname'],
   ['Account', 'accountname', 'name industry', 'name website', 'name billingcity', 'name billingcountry'],
 ];
 

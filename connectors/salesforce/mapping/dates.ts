@@ -48,8 +48,10 @@ function splitDay(text: string): [WrittenDate, length: number] | undefined {
   return match ? found(match, match[3], monthNumber(match[1]), match[2]) : undefined;
 }
 
-export function splitDate(text: string): WrittenDate | undefined {
-  const day = text.length <= LONGEST ? splitDay(text) : undefined;
+export function splitDate(written: string): WrittenDate | undefined {
+  if (written.length > LONGEST) return undefined;
+  const text = written.normalize('NFKC');
+  const day = splitDay(text);
   if (!day) return undefined;
   const [date, length] = day;
   if (length === text.length) return date;
@@ -91,10 +93,17 @@ export function instantOf(day: string, time: WrittenDate['time'], timezone: stri
   return text.length === 24 ? text : undefined;
 }
 
-// Days past the 28th take the slow way, which knows the calendar.
-const MACHINE_INSTANT =
-  /^\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d{3}(?:Z|\+0000)$/;
+// The 29th of February takes the slow way, which knows the leap years.
+const DAY = String.raw`[12]\d{3}-(?:(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31)`;
+const CLOCK = String.raw`(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d`;
+const MACHINE_DAY = new RegExp(`^${DAY}$`);
+const MACHINE_INSTANT = new RegExp(String.raw`^${DAY}T${CLOCK}\.\d{3}(?:Z|\+0000)$`);
+const ZONELESS_INSTANT = new RegExp(`^${DAY} ${CLOCK}$`);
 
-/** A shortcut for the way the API and most exports write a time. */
-export const machineInstant = (text: string): string | undefined =>
-  MACHINE_INSTANT.test(text) ? `${text.slice(0, 23)}Z` : undefined;
+/** Shortcuts for the ways that the API and Salesforce's own exports write days and times. */
+export const isMachineDay = (text: string): boolean => MACHINE_DAY.test(text);
+
+export function machineInstant(text: string, timezone: string): string | undefined {
+  if (MACHINE_INSTANT.test(text)) return `${text.slice(0, 23)}Z`;
+  return timezone === 'UTC' && ZONELESS_INSTANT.test(text) ? `${text.replace(' ', 'T')}.000Z` : undefined;
+}

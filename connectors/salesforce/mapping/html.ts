@@ -1,6 +1,8 @@
 import { compile } from 'html-to-text';
 import { cleanText } from './values.js';
 
+const TAGS_IN_PIECE = 10_000;
+
 const headings = ['h1', 'h2', 'h3', 'h4', 'h5', 'h6'].map((selector) => ({ selector, options: { uppercase: false } }));
 
 const convert = compile({
@@ -17,7 +19,21 @@ const convert = compile({
   ],
 });
 
-export const htmlToText = (html: string): string => cleanText(convert(html)).replaceAll('\u00a0', ' ').trim();
+/** The parser's time grows with the square of the depth, so markup with more tags than any real email goes in pieces. */
+function pieces(html: string): string[] {
+  const starts = [0];
+  for (let at = html.indexOf('<'), tags = 1; at !== -1; at = html.indexOf('<', at + 1), tags++) {
+    if (tags % TAGS_IN_PIECE === 0) starts.push(at);
+  }
+  return starts.map((start, index) => html.slice(start, starts[index + 1]));
+}
+
+export function htmlToText(html: string): string {
+  const text = pieces(html)
+    .map((piece) => convert(piece))
+    .join('\n');
+  return cleanText(text).replaceAll('\u00a0', ' ').trim();
+}
 
 /** An export does not say which custom fields are rich text, but the editor opens each with one of these. */
 export const isRichText = (text: string): boolean => /^<(?:p|div|ul|ol|span|b|strong|table|h[1-6])[ >]/i.test(text);

@@ -19,7 +19,7 @@ const SHAPES: Record<DecimalMark, RegExp> = {
 
 export function splitNumber(text: string): WrittenNumber | undefined {
   if (text.length > LONGEST) return undefined;
-  const bare = text.replace(CURRENCY_CODE, '').replace(DECORATION, '');
+  const bare = text.normalize('NFKC').replace(CURRENCY_CODE, '').replace(DECORATION, '');
   const match = /^(?:([-−+]?)([\d.,]+(?:e[-+]?\d\d?)?)|\(([\d.,]+)\)|([\d.,]+)-)$/i.exec(bare);
   const digits = match?.[2] ?? match?.[3] ?? match?.[4];
   if (!match || !digits) return undefined;

@@ -12,6 +12,7 @@ export function firstOf<T>(...cells: Cell<T>[]): Cell<T> {
   return cells.find((cell) => cell !== null && cell !== undefined) ?? (cells.includes(null) ? null : undefined);
 }
 
+const EMPTY_KEY = '000000000000000AAA';
 const ZONED_TIME = /^\d{4}-\d\d-\d\dT[\d:.]+(?:Z|[+-]\d\d:?\d\d)$/;
 const SPREADSHEET_NUMBER = /^\d[.,]\d+E\+\d+$/;
 const readId = (text: string): string | undefined =>
@@ -73,7 +74,10 @@ export class Row {
   }
 
   at(column: Column): string | null {
-    return (!column.excluded && this.cells[column.position]?.trim()) || null;
+    const text = column.excluded ? '' : this.cells[column.position]?.trim();
+    // A Data Export writes an empty lookup as an id of zeros, and a report an empty date or number as a dash.
+    const standsForEmpty = text === '-' ? column.type && column.type !== 'text' : text === EMPTY_KEY;
+    return !text || standsForEmpty ? null : text;
   }
 
   private normalised(column: Column, text: string): string | number | boolean | undefined {

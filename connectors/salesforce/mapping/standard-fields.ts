@@ -158,6 +158,8 @@ export const isNoise = (header: string): boolean => NOISE_KEYS.has(fieldKey(head
 export function standardField(object: string, header: string): StandardField | undefined {
   const key = fieldKey(header);
   const own = fieldKey(object.replace(/__c$/i, ''));
+  // A login, not the label "User Name".
+  if (key === 'username') return undefined;
   if (key === `${own}id`) return FIELDS.get('id');
   if (key === `${own}name` || key === `${own}${own}name`) return FIELDS.get('name');
   return FIELDS.get(OBJECT_LABELS.get(object)?.get(key) ?? COMMON_LABELS.get(key) ?? key);

@@ -3,6 +3,7 @@ import {
   type DateOrder,
   dayOf,
   instantOf,
+  isMachineDay,
   machineInstant,
   orderShownBy,
   splitDate,
@@ -37,7 +38,14 @@ const FLAGS = new Map([
   ...'false 0 no n falsch faux falso onwaar'.split(' ').map((word) => [word, false] as const),
 ]);
 
-export const readFlag = (text: string): boolean | undefined => FLAGS.get(text.toLowerCase());
+export const readFlag = (text: string): boolean | undefined =>
+  FLAGS.get(text) ??
+  FLAGS.get(
+    text
+      .normalize('NFKC')
+      .toLowerCase()
+      .replace(/^([01])(?:[.,]0+)?(?:e[-+]?0+)?$/, '$1'),
+  );
 
 function settledDay(text: string, date: WrittenDate, { dateOrder }: Notation): string | undefined {
   const order = dateOrder ?? orderShownBy(date);
@@ -50,12 +58,13 @@ function settledDay(text: string, date: WrittenDate, { dateOrder }: Notation): s
 }
 
 export function readDay(text: string, notation: Notation): string | undefined {
+  if (isMachineDay(text)) return text;
   const date = splitDate(text);
   return date && settledDay(text, date, notation);
 }
 
 export function readInstant(text: string, notation: Notation): string | undefined {
-  const quick = machineInstant(text);
+  const quick = machineInstant(text, notation.timezone);
   if (quick) return quick;
   const date = splitDate(text);
   const day = date && settledDay(text, date, notation);

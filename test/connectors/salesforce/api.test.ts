@@ -121,13 +121,13 @@ describe('first sync', () => {
   });
 
   it.each([
-    [0.5, 'apiShare', 10],
-    [1, 'apiShare', 20],
-  ])('stops at %d of the allowance and goes on next time', async (apiShare, message, used) => {
+    [0.5, 8],
+    [1, 16],
+  ])('stops at %d of the allowance and goes on next time', async (apiShare, used) => {
     const { fake, org, sync, tree } = await liveOrg({ settings: { apiShare } });
     addContacts(org, 3);
-    fake.usage.limit = 20;
-    expect(errorsOf(await sync())).toContain(message);
+    fake.usage.limit = 16;
+    expect(errorsOf(await sync())).toContain('apiShare');
     expect(fake.usage.used).toBe(used);
     fake.usage.limit = 1000;
     expect(errorsOf(await sync())).toBe('[]');
@@ -233,6 +233,13 @@ describe('later syncs', () => {
     const tree = await syncWell();
     expect(grep(tree, 'Here is the quote').filter((hit) => !hit.startsWith('customers/'))).toEqual([]);
     expect([mentions(tree, 'Here is the quote'), mentions(tree, 'Acme renewal')]).toEqual([true, false]);
+  });
+
+  it('leaves an email where it is when an export lacks its case column', async () => {
+    const { ids, syncWell } = await synced();
+    const from = writeFiles(tempDir(), { 'EmailMessage.csv': `Id,TextBody\n${ids.pitch},Here is a better quote\n` });
+    const hits = grep(await syncWell({ source: 'salesforce', from }), 'Here is a better quote');
+    expect(hits).toEqual([expect.stringContaining(`sales/cust_${ids.acme}/salesforce/activities.md`)]);
   });
 
   it('reports an object that it can no longer read, keeps its rows and reads the others', async () => {

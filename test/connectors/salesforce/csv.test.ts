@@ -42,6 +42,9 @@ describe('forms of one table', () => {
       'spaces and trailing separators': lines(`${HEADER.join(', ')},,`, `${ROW.join(', ')},,`),
       'totals and footer': `${CLEAN}Total,,,,1200.5,,,\n\n"Copyright (c) 2000-2024 salesforce.com, inc."\nExample Ltd\n`,
       'header repeated': `${CLEAN}${HEADER.join()}\n`,
+      'checkbox as a decimal': CLEAN.replace('false', '0.0'),
+      'full-width digits': CLEAN.replace('1200', '１２００').replace('01-15', '０１-１５'),
+      'code fence': `\`\`\`csv\n${CLEAN}\`\`\`\n`,
       NUL: CLEAN.replace('Renewal', 'Ren\0ewal'),
     }),
   )('%s', async (_, text) => {

@@ -53,6 +53,21 @@ describe('records', () => {
     ]);
   });
 
+  it('takes an id of zeros and a dash for empty', async () => {
+    const header = 'Id,MasterRecordId,ParentId,AnnualRevenue,Name';
+    const { records } = await read(rows('Account', header, `${id('001')},000000000000000AAA,000000000000000AAA,-,-`));
+    expect(records).toMatchObject([
+      { scope: 'Account', mergedInto: null, parentId: null, name: '-', fields: { AnnualRevenue: null } },
+    ]);
+  });
+
+  it('does not take a login for a name', async () => {
+    const { records } = await read(
+      rows('User', 'Id,Username,FirstName,LastName', `${id('005')},sam@example.com,Sam,Okafor`),
+    );
+    expect(records[0].name).toBe('Sam Okafor');
+  });
+
   it('gives a converted lead its account', async () => {
     const { records } = await read(
       rows('Lead', 'Id,FirstName,LastName,ConvertedAccountId', `${id('00Q')},Lee,Park,${id('001')}`),

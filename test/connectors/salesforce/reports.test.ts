@@ -63,6 +63,12 @@ describe('reports', () => {
     expect(warnings[0]).toMatch(/"Twin".*Account ID/);
   });
 
+  it('names a row that has neither an id nor its number', async () => {
+    const { records, skipped } = await read({ 'r.csv': lines('Case Number,Subject', ',(text)', '00001,One') });
+    expect(records).toMatchObject([{ number: '00001' }]);
+    expect(skipped).toMatchObject([{ item: expect.stringContaining('line 2') }]);
+  });
+
   it('keeps rows that only look like totals or a footer', async () => {
     const { records } = await read({
       'r.csv': lines('Account Name,Industry', 'Total,', 'Twin,Oil', 'Twin,Gas', ',', 'Last,'),
@@ -97,6 +103,14 @@ describe('reports', () => {
     ['0,125', 0.125],
   ])('reads the amount %s', async (text, amount) => {
     expect((await deals('Amount', [text])).records[0].amount).toBe(amount);
+  });
+
+  it('takes the days of the calendar and no others', async () => {
+    const days = [2023, 2024].flatMap((year) =>
+      Array.from({ length: 12 * 4 }, (_, n) => `${year}-${String((n >> 2) + 1).padStart(2, '0')}-${28 + (n % 4)}`),
+    );
+    const real = days.filter((day) => new Date(day).toISOString().startsWith(day));
+    expect((await deals('Close Date', days)).records.map((record) => record.closeDate)).toEqual(real);
   });
 
   it('lets a row far below settle the order of dates', async () => {
