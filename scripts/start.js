@@ -10,7 +10,7 @@ Try what an agent would:
 
   cd examples/output
   cat AGENTS.md
-  cut -f 1-4 index/customers.tsv
-  grep -rl "status: resolved" customers/*/tickets/
-  grep -rih "pricing" sales/
-  grep -rin "liability" documents/extracted/`);
+  grep 12-3456789 index/customers.tsv
+  grep -rl "status: resolved" customers
+  grep -ri "too high" sales
+  grep -rin "automatically renew" documents/extracted`);

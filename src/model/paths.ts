@@ -30,3 +30,8 @@ export function treePath(...segments: string[]): string {
 export function customerFolder(id: string): string {
   return pathSegment(`cust_${id}`);
 }
+
+/** Its name under `sales/cust_<id>/analysis/`. */
+export function callSummaryName(callId: string, extension: string): string {
+  return pathSegment(`call-summary-${callId}.${extension}`);
+}

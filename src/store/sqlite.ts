@@ -14,7 +14,9 @@ function reusingStatements(database: Sqlite.Database): SqliteDatabase {
   const statements = new Map<string, SqliteStatement>();
   return {
     close: () => database.close(),
-    prepare(text) {
+    prepare(wanted) {
+      // On a full disk SQLite has rolled back already, and failing to do so again would hide the cause.
+      const text = wanted === 'rollback' && !database.inTransaction ? 'select 1' : wanted;
       const statement = statements.get(text) ?? database.prepare(text);
       if (statements.size >= STATEMENTS_KEPT) statements.clear();
       statements.set(text, statement);

@@ -92,7 +92,7 @@ async function queueEffects(run: Run, store: Store, relinked: readonly Relinked[
     const from = before && before.owner !== after?.owner ? parseLink(before).customer : null;
     const to = after && customerIdOf(after.owner);
     if (from) announce.push(customerPart(customerOwner(from.id)));
-    if (from && to) moves.push(moveTask(from, to));
+    if (from && before && (to || before.kind === 'call')) moves.push(moveTask(from, to ?? null, parseKey(before.key)));
   }
   // A file's name depends on whether another thing wants the same one.
   for (const rival of await store.links.inSlots([...slots])) touch(rival);

@@ -1,7 +1,8 @@
 import { Finder } from '../link/finder.js';
 import type { Identity } from '../link/identity.js';
 import { shortHash } from '../model/digest.js';
-import { customerFolder } from '../model/paths.js';
+import { callSummaryName, customerFolder } from '../model/paths.js';
+import type { RecordRef } from '../model/records.js';
 import { customerOwner } from '../store/links.js';
 import { Stage } from '../store/queue.js';
 import { Lookups } from './lookups.js';
@@ -10,7 +11,15 @@ import type { Run } from './run.js';
 type Former = Pick<Identity, 'id' | 'head' | 'lead'>;
 
 /** Notes that a thing went from one customer to another, which may mean that the customer's id changed. */
-export const moveTask = ({ id, head, lead }: Identity, to: string): string => JSON.stringify([{ id, head, lead }, to]);
+export function moveTask({ id, head, lead }: Identity, to: string | null, thing: RecordRef): string {
+  return JSON.stringify([{ id, head, lead }, to, thing.kind === 'call' ? thing.id : null]);
+}
+
+interface Move {
+  task: string;
+  to: string | null;
+  callId: string | null;
+}
 
 const analysisFolder = (customerId: string): string => `sales/${customerFolder(customerId)}/analysis`;
 
@@ -74,7 +83,6 @@ async function heirOf(
   former: Former,
   takers: readonly string[],
 ): Promise<string | undefined> {
-  if (await run.store.links.any(customerOwner(former.id), 'lead')) return undefined;
   const [resolved] = await lookups.resolve([former], ({ head }, { directory, warn }) => {
     const finder = new Finder(directory, run.rules, warn);
     return head.includes('.') ? finder.byCallDomain(head) : finder.byIds([head]);
@@ -84,23 +92,43 @@ async function heirOf(
   return heir ?? (provisional && takers.length === 1 ? takers[0] : undefined);
 }
 
-/** Moves saved analyses after their customer when its id changes. */
-export async function followMoves(run: Run): Promise<void> {
-  const { queue } = run.store;
-  const lookups = new Lookups(run.store);
-  const byFormer = new Map<string, { former: Former; takers: string[]; tasks: string[] }>();
-  for (const task of await queue.next(Stage.move, Number.MAX_SAFE_INTEGER)) {
-    const [former, to] = JSON.parse(task) as [Former, string];
-    const group = byFormer.get(former.id) ?? { former, takers: [], tasks: [] };
-    byFormer.set(former.id, { former, takers: [...group.takers, to], tasks: [...group.tasks, task] });
+/** A call's summary quotes it, so it may not stay with a customer that the call has left. */
+async function moveCallSummary(run: Run, from: string, { to, callId }: Move): Promise<void> {
+  for (const name of callId ? ['md', 'json'].map((extension) => callSummaryName(callId, extension)) : []) {
+    const path = `${analysisFolder(from)}/${name}`;
+    const moved = to && (await moveFile(run, path, [`${analysisFolder(to)}/${name}`], async () => {}));
+    if (!moved && (await run.target.read(path))) {
+      run.warn(
+        `${path} sums up a call that is gone, or is no longer this customer's. Remove it if it should not stay.`,
+      );
+    }
   }
-  for (const { former, takers, tasks } of byFormer.values()) {
-    const heir = await heirOf(run, lookups, former, takers);
-    for (const to of new Set(takers)) {
+}
+
+/** Moves saved analyses after their customer when its id changes, and a call's summary after its call. */
+export async function followMoves(run: Run): Promise<void> {
+  const { queue, links } = run.store;
+  const lookups = new Lookups(run.store);
+  const byFormer = new Map<string, { former: Former; moves: Move[] }>();
+  for (const task of await queue.next(Stage.move, Number.MAX_SAFE_INTEGER)) {
+    const [former, to, callId] = JSON.parse(task) as [Former, string | null, string | null];
+    if (!byFormer.has(former.id)) byFormer.set(former.id, { former, moves: [] });
+    byFormer.get(former.id)?.moves.push({ task, to, callId });
+  }
+  for (const { former, moves } of byFormer.values()) {
+    const takers = [...new Set(moves.flatMap(({ to }) => to ?? []))];
+    const heir = (await links.any(customerOwner(former.id), 'lead'))
+      ? undefined
+      : await heirOf(run, lookups, former, takers);
+    for (const to of takers) {
       let analyses = await returnAnalyses(run, former.id, to);
       if (to === heir) analyses += await moveAnalyses(run, former.id, to);
       if (to === heir || analyses > 0) run.report.moves.push({ from: former.id, to, analyses });
     }
-    await queue.done(Stage.move, tasks);
+    for (const move of moves) await moveCallSummary(run, former.id, move);
+    await queue.done(
+      Stage.move,
+      moves.map(({ task }) => task),
+    );
   }
 }

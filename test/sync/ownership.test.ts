@@ -13,7 +13,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { sha256 } from '../../src/model/digest.js';
 import { readTree, tempDir, writeFiles } from '../support/files.js';
-import { account, scriptedTree, ticket } from '../support/scripted.js';
+import { account, call, scriptedTree, ticket } from '../support/scripted.js';
 
 const TICKET = 'customers/cust_A/tickets/ticket_1.md';
 const SUMMARY = 'documents/analysis/deal/summary.md';
@@ -102,6 +102,20 @@ describe("someone else's file", () => {
     await tree.remove([{ kind: 'document', id: 'deal.pdf' }]);
     expect(Object.keys(tree.read()).filter((path) => path.startsWith('documents/'))).toEqual([SUMMARY]);
   });
+});
+
+test("a call's saved summary follows it to another customer, and is pointed out when the call goes", async () => {
+  const tree = await synced();
+  await tree.put([call('K', [], { accounts: [{ id: 'A' }] })]);
+  writeFiles(tree.out, {
+    'sales/cust_A/analysis/call-summary-K.md': 'quotes',
+    'sales/cust_A/analysis/plan.md': 'about Acme',
+  });
+  await tree.put([call('K', [], { accounts: [{ id: 'B' }] })]);
+  expect([tree.foldersWith('quotes'), tree.foldersWith('about Acme')]).toEqual([['sales/cust_B'], ['sales/cust_A']]);
+  expect((await tree.remove([call('K', [])])).warnings).toEqual([
+    expect.stringContaining('cust_B/analysis/call-summary-K.md'),
+  ]);
 });
 
 describe('a link planted in the tree', () => {

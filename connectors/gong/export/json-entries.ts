@@ -3,7 +3,7 @@ import type { InputFile } from '../../../src/model/input.js';
 import { type Limits, MEGABYTE } from '../../../src/model/limits.js';
 import { isObject, type JsonObject, parseJson, respellKeys } from '../json.js';
 import { callIdOf, isPrivate } from '../mapping.js';
-import { streamLines } from './lines.js';
+import { LineTooLong, streamLines } from './lines.js';
 
 /** One thing found in a JSON file, sorted but not yet checked. `where` names its file and line. */
 export type Entry = { where: string } & (
@@ -38,7 +38,8 @@ export async function* jsonEntries(file: InputFile, limits: Limits, only?: RegEx
   try {
     const whole = file.size <= Math.min(READ_AT_ONCE, limits.fileMegabytes) * MEGABYTE ? await file.text() : undefined;
     const lines = (): Lines => whole?.split('\n') ?? streamLines(file, limits);
-    if (!(await holdsLines(lines(), file.path))) return yield* read(whole ?? (await file.text()), file.label);
+    const opening = file.size > limits.fileMegabytes * MEGABYTE ? shortLines(file, limits) : lines();
+    if (!(await holdsLines(opening, file.path))) return yield* read(whole ?? (await file.text()), file.label);
     let number = 0;
     for await (const line of lines()) {
       number++;
@@ -47,6 +48,16 @@ export async function* jsonEntries(file: InputFile, limits: Limits, only?: RegEx
   } catch (error) {
     if (!(error instanceof GreppableError)) throw error;
     yield { type: 'broken', where: file.label, reason: error.message };
+  }
+}
+
+/** A file too large to hold is refused at its first long line, before that line has filled the memory. */
+async function* shortLines(file: InputFile, limits: Limits): AsyncIterable<string> {
+  try {
+    yield* streamLines(file, { ...limits, fileMegabytes: limits.fileMegabytes / 8 });
+  } catch (error) {
+    if (!(error instanceof LineTooLong)) throw error;
+    yield await file.text();
   }
 }
 

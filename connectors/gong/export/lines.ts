@@ -2,6 +2,8 @@ import { GreppableError } from '../../../src/model/errors.js';
 import type { InputFile } from '../../../src/model/input.js';
 import { type Limits, MEGABYTE } from '../../../src/model/limits.js';
 
+export class LineTooLong extends GreppableError {}
+
 /** The lines of a file of any size. */
 export async function* streamLines(file: InputFile, limits: Limits): AsyncIterable<string> {
   let open = '';
@@ -14,7 +16,7 @@ export async function* streamLines(file: InputFile, limits: Limits): AsyncIterab
     }
     open += last;
     if (open.length > limits.fileMegabytes * MEGABYTE) {
-      throw new GreppableError(
+      throw new LineTooLong(
         `${file.label}: a line is over limits.fileMegabytes (${limits.fileMegabytes}). Raise that key to read it.`,
       );
     }

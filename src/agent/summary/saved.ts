@@ -1,4 +1,4 @@
-import { pathSegment } from '../../model/paths.js';
+import { callSummaryName } from '../../model/paths.js';
 import type { TreeView } from '../../sandbox/view.js';
 import { saveAnalysisFile } from '../analysis-files.js';
 import type { Citation } from '../citations.js';
@@ -8,7 +8,7 @@ import type { IndexedCall } from './calls.js';
 import { type CallSummary, SavedSummary } from './schema.js';
 
 export function summaryPath(call: IndexedCall, extension: 'md' | 'json'): string {
-  return `${call.folder}/analysis/${pathSegment(`call-summary-${call.id}.${extension}`)}`;
+  return `${call.folder}/analysis/${callSummaryName(call.id, extension)}`;
 }
 
 const evidence = ({ quote, path, line }: Citation): string => `"${quote}" (\`${path}:${line}\`)`;

@@ -1,0 +1,4 @@
+plugins: [./reviews.js]
+sources:
+  salesforce: { export: Account.csv }
+  reviews: { export: reviews.json, maxStars: 3 }
