@@ -54,9 +54,18 @@ export const SharedSourceKeys = z.object({
     .prefault({}),
 });
 
+/** A state's URL is shown in messages, so it must hold no password. */
+export const StateLocation = Text.refine(
+  (text) => !text.includes('://') || (/^postgres(?:ql)?:/i.test(text) && URL.canParse(text)),
+  { error: 'is neither a folder nor a URL such as postgres://user@host/database', abort: true },
+).refine((text) => !/:\/\/[^/]*:[^/]*@|[?&]password=/i.test(text), {
+  error: 'holds a password; set PGPASSWORD in the environment or .env instead',
+});
+
 export const ConfigFile = z.strictObject({
   output: Text.default('output'),
-  state: Text.optional(),
+  state: StateLocation.optional(),
+  cluster: z.strictObject({ stallSeconds: z.number().min(2).default(60) }).prefault({}),
   timezone: Timezone.default('UTC'),
   company: z.strictObject({ domains: listOf(Domain).default([]) }).prefault({}),
   schedule: Schedule.optional(),

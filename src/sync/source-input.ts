@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
-import type { SourceSettings } from '../config/load.js';
+import { isUrl, type SourceSettings } from '../config/load.js';
 import { type OpenInput, openInput } from '../input/open.js';
+import { withPeers } from './peers.js';
 import type { Run } from './run.js';
 
 export async function openSourceInput(
@@ -9,7 +10,11 @@ export async function openSourceInput(
   path: string,
   encoding: string | undefined,
 ): Promise<OpenInput> {
-  const { limits, output } = run.config;
+  const { limits, output, env } = run.config;
+  if (isUrl(path)) {
+    const { openBucketInput } = await withPeers('A bucket', () => import('../input/bucket.js'));
+    return openBucketInput(path, { encoding, limits, env, output, mayBeEmpty: source.connector.readsFolder === true });
+  }
   const tree = existsSync(output) ? realpathSync(output) : output;
   return openInput(path, {
     encoding,

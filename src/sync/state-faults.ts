@@ -1,4 +1,5 @@
 import { codeOf, GreppableError, messageOf } from '../model/errors.js';
+import { DatabaseFault, Superseded } from '../store/postgres-faults.js';
 
 const FULL = 'the disk is full. Free some space and sync again; nothing that was stored is lost.';
 const READ_ONLY = 'it cannot be written. Let this user write there, or name another place under "state" in the config.';
@@ -14,6 +15,7 @@ const CAUSES: [code: RegExp, cause: string][] = [
 
 /** A failure of the store itself, which ends the run instead of failing one source. */
 export function isStateFault(error: unknown): boolean {
+  if (error instanceof DatabaseFault || error instanceof Superseded) return true;
   return codeOf(error)?.startsWith('SQLITE_') ?? false;
 }
 

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import {
   closeSync,
   existsSync,
@@ -9,16 +10,18 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import type { Config } from '../config/load.js';
+import { type Config, isUrl } from '../config/load.js';
 import type { KeyValues } from '../model/connector.js';
 import { DirectoryTarget } from '../publish/directory.js';
 import type { Target } from '../publish/target.js';
-import { lockFolder } from '../store/lock.js';
+import { describeHolder, lockFolder } from '../store/lock.js';
 import { IN_MEMORY, openSqliteStore } from '../store/sqlite.js';
 import type { Store } from '../store/store.js';
+import { withPeers } from './peers.js';
 import { explainStateFault } from './state-faults.js';
 
 export const STATE_FILE = 'state.sqlite';
+const SECRETS_FILE = 'secrets.json';
 
 export interface State {
   store: Store;
@@ -33,16 +36,20 @@ export interface StateOptions {
   create?: boolean;
 }
 
+export function savedSecrets(folder: string): Record<string, string> {
+  const path = join(folder, SECRETS_FILE);
+  return existsSync(path) ? JSON.parse(readFileSync(path, 'utf8')) : {};
+}
+
 function secretsFile(folder: string): KeyValues<string> {
-  const path = join(folder, 'secrets.json');
-  const read = (): Record<string, string> => (existsSync(path) ? JSON.parse(readFileSync(path, 'utf8')) : {});
+  const path = join(folder, SECRETS_FILE);
   return {
-    get: async (key) => read()[key],
+    get: async (key) => savedSecrets(folder)[key],
     async set(key, value) {
       mkdirSync(folder, { recursive: true, mode: 0o700 });
       const file = openSync(`${path}.new`, 'w', 0o600);
       try {
-        writeFileSync(file, JSON.stringify({ ...read(), [key]: value }));
+        writeFileSync(file, JSON.stringify({ ...savedSecrets(folder), [key]: value }));
         fsyncSync(file);
       } finally {
         closeSync(file);
@@ -52,13 +59,34 @@ function secretsFile(folder: string): KeyValues<string> {
   };
 }
 
-export const hasState = (config: Config): boolean => existsSync(join(config.state, STATE_FILE));
+/** A database is taken to have one, since asking would cost a connection. */
+export const hasState = ({ state }: Config): boolean => isUrl(state) || existsSync(join(state, STATE_FILE));
+
+export const loadPostgres = (): Promise<typeof import('../store/postgres.js')> =>
+  withPeers('A state in PostgreSQL', () => import('../store/postgres.js'));
+
+async function withDatabase<T>(config: Config, options: StateOptions, work: (state: State) => Promise<T>): Promise<T> {
+  const { lockAs, create } = options;
+  const { openPostgresState, placeOf } = await loadPostgres();
+  const state = await openPostgresState(placeOf(config.state, config.env), {
+    // Whoever takes the lock may be handed a new token, and needs somewhere to keep it.
+    create: create || lockAs !== undefined,
+    ...(lockAs ? { lease: { run: randomUUID() }, holder: describeHolder(lockAs) } : {}),
+  });
+  const store = state?.store ?? (await openSqliteStore(IN_MEMORY));
+  try {
+    return await work({ store, secrets: state?.secrets ?? { get: async () => undefined, set: async () => {} } });
+  } finally {
+    await (state ?? store).close();
+  }
+}
 
 export async function withState<T>(
   config: Config,
   options: StateOptions,
   work: (state: State) => Promise<T>,
 ): Promise<T> {
+  if (isUrl(config.state)) return withDatabase(config, options, work);
   const folder = config.state;
   const file = join(folder, STATE_FILE);
   const onDisk = options.create || hasState(config);
@@ -77,6 +105,8 @@ export async function withState<T>(
   }
 }
 
-export async function openTarget(config: Config): Promise<Target> {
-  return new DirectoryTarget(config.output);
+export async function openTarget({ output, env }: Config): Promise<Target> {
+  if (!isUrl(output)) return new DirectoryTarget(output);
+  const { BucketTarget } = await withPeers('A bucket', () => import('../publish/bucket.js'));
+  return new BucketTarget(output, env);
 }

@@ -18,6 +18,19 @@ export async function perform(run: Run, jobs: readonly SourceJob[], full: boolea
   await updateTree(run);
 }
 
+/** Tells of a run whose tree is up to date, and enters it in the history. */
+export async function conclude(run: Run, started: Date): Promise<void> {
+  const { report, store } = run;
+  if (run.adopting && report.ok) await treeClaim(store).set('tree', 'owned');
+
+  const markDelivered = await collectNews(run);
+  if (await runAfterSync(run)) await markDelivered();
+  else report.ok = false;
+  const { ok, sources, files } = report;
+  const seconds = (Date.now() - started.getTime()) / 1000;
+  await recordRun(store, { startedAt: started.toISOString(), seconds, ok, sources, files });
+}
+
 /** `analyser` is handed in, so that a sync loads no model client unless the config names a model. */
 export async function syncWith(config: Config, options: SyncOptions, analyser?: DocumentAnalyser): Promise<SyncReport> {
   const { dryRun = false, full = false, adopt = false } = options;
@@ -47,15 +60,7 @@ export async function syncWith(config: Config, options: SyncOptions, analyser?: 
     run.adopting = claim === 'adopting';
     await treeClaim(store).set('tree', claim);
     await perform(run, jobs, full);
-    const { report } = run;
-    if (run.adopting && report.ok) await treeClaim(store).set('tree', 'owned');
-
-    const markDelivered = await collectNews(run);
-    if (await runAfterSync(run)) await markDelivered();
-    else report.ok = false;
-    const { ok, sources, files } = report;
-    const seconds = (Date.now() - started.getTime()) / 1000;
-    await recordRun(store, { startedAt: started.toISOString(), seconds, ok, sources, files });
-    return report;
+    await conclude(run, started);
+    return run.report;
   });
 }

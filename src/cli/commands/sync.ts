@@ -1,9 +1,16 @@
 import { type Command, Option } from 'commander';
 import type { SyncOptions } from '../../sync/jobs.js';
+import type { SyncReport } from '../../sync/report.js';
 import { addCommand, type CommonFlags, JSON_OUTPUT, OUT, SOURCE, stopSignal } from '../options.js';
 import { print, printError, printJson } from '../output.js';
 
-type Flags = CommonFlags & SyncOptions & { strict?: boolean; offline?: boolean };
+type Flags = CommonFlags & SyncOptions & { strict?: boolean; offline?: boolean; cluster?: boolean };
+
+async function loadSync({ cluster }: Flags): Promise<(options: SyncOptions) => Promise<SyncReport>> {
+  if (!cluster) return (await import('../../run-sync.js')).sync;
+  const { withPeers } = await import('../../sync/peers.js');
+  return (await withPeers('A cluster', () => import('../../cluster/sync.js'))).syncOnCluster;
+}
 
 export function register(program: Command): void {
   addCommand(program, 'sync', 'read the sources and bring the tree up to date')
@@ -20,10 +27,13 @@ export function register(program: Command): void {
     .option('--allow-deletes', "go on even if over half of a source's records would be removed")
     .option('--adopt', 'take over a tree whose state was lost')
     .option('--strict', 'exit with 1 if any item had to be skipped')
+    .addOption(
+      new Option('--cluster', 'have the workers of a cluster do it').conflicts(['from', 'out', 'dryRun', 'adopt']),
+    )
     .option(...JSON_OUTPUT)
     .action(async (flags: Flags) => {
-      const [{ sync }, { showProgress }, { summaryOf }] = await Promise.all([
-        import('../../run-sync.js'),
+      const [sync, { showProgress }, { summaryOf }] = await Promise.all([
+        loadSync(flags),
         import('../progress.js'),
         import('../summary.js'),
       ]);

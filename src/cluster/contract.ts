@@ -1,0 +1,43 @@
+// What passes through Temporal and stays in its history: names, numbers and digests, never a source's text.
+
+export const WORKFLOW_QUEUE = 'greppable';
+
+/** A queue for each tenant, so that none waits behind another's backfill. */
+export const stepQueue = (tenant: string): string => `greppable/${tenant}`;
+
+export interface SyncRequest {
+  tenant: string;
+  sources: string[];
+  stallSeconds: number;
+  /** Someone waits for the report. Otherwise a schedule started it, and it waits for its turn at the lock. */
+  attended: boolean;
+  /** The digest of the config that every worker must have. Without one, the first worker's counts. */
+  config?: string;
+  full?: boolean;
+  prune?: boolean;
+  allowDeletes?: boolean;
+  encoding?: string | undefined;
+}
+
+export interface Job extends SyncRequest {
+  id: string;
+  startedAt: string;
+}
+
+/** Work that is done in batches: reading a source's files ahead or, with no source, rendering. */
+export interface Work {
+  job: Job;
+  source?: string;
+}
+
+export interface Steps {
+  begin(job: Job): Promise<{ config: string; startedAt: string; folders: string[] }>;
+  /** Saves the next batches in the state, under the numbers from `first` on. */
+  plan(work: Work, first: number): Promise<{ batches: number; more: boolean }>;
+  extract(work: Work, batch: number): Promise<void>;
+  pull(job: Job, source: string): Promise<void>;
+  link(job: Job): Promise<void>;
+  render(work: Work, batch: number): Promise<void>;
+  finish(job: Job): Promise<void>;
+  release(job: Job): Promise<void>;
+}

@@ -1,0 +1,73 @@
+import { type Client, ScheduleAlreadyRunning, ScheduleNotFoundError, type ScheduleOptions } from '@temporalio/client';
+import type { Config } from '../config/load.js';
+import { messageOf, UsageError } from '../model/errors.js';
+import { type SyncRequest, WORKFLOW_QUEUE } from './contract.js';
+import type { ClusterSchedule, ClusterSchedules } from './schedules.js';
+import { withClient } from './temporal.js';
+import { tenantOf } from './tenant.js';
+
+/** Sources that share a schedule are read in one sync. */
+function sourcesByCron({ sources, schedule }: Config): Map<string, string[]> {
+  const groups = new Map<string, string[]>();
+  for (const { name, configured, schedule: own } of sources) {
+    const cron = own ?? schedule;
+    if (configured && cron) groups.set(cron, [...(groups.get(cron) ?? []), name]);
+  }
+  return groups;
+}
+
+/** Of six fields, the config's first is the second, while Temporal's last would be the year. */
+const temporalCron = (cron: string): string => (cron.split(/\s+/).length === 6 ? `${cron} *` : cron);
+
+async function keep(
+  client: Client,
+  config: Config,
+  { id, cron, sources }: Omit<ClusterSchedule, 'next'>,
+): Promise<ClusterSchedule> {
+  const { stallSeconds } = config.cluster;
+  const request: SyncRequest = { tenant: tenantOf(config), sources, stallSeconds, attended: false };
+  const wanted = {
+    spec: { cronExpressions: [temporalCron(cron)], timezone: config.timezone },
+    action: { type: 'startWorkflow', workflowType: 'sync', workflowId: id, taskQueue: WORKFLOW_QUEUE, args: [request] },
+    policies: { overlap: 'SKIP', catchupWindow: '10 minutes' },
+  } satisfies Partial<ScheduleOptions>;
+  const handle = client.schedule.getHandle(id);
+  try {
+    await client.schedule.create({ scheduleId: id, ...wanted }).catch((error) => {
+      if (!(error instanceof ScheduleAlreadyRunning)) throw error;
+      // One that an operator has paused stays paused.
+      return handle.update(({ state }) => ({ ...wanted, state }));
+    });
+  } catch (error) {
+    if (!/invalid schedule spec/i.test(messageOf(error))) throw error;
+    throw new UsageError(`Temporal refuses the schedule "${cron}" (${messageOf(error)}). Correct it in the config.`);
+  }
+  const [next] = (await handle.describe()).info.nextActionTimes;
+  return { id, cron, sources, next: next?.toISOString() ?? null };
+}
+
+export function keepSchedules(config: Config): Promise<ClusterSchedules> {
+  const prefix = `greppable/${tenantOf(config)}/`;
+  return withClient(config.env, async (client) => {
+    const schedules: ClusterSchedule[] = [];
+    for (const [cron, sources] of sourcesByCron(config)) {
+      schedules.push(await keep(client, config, { id: prefix + sources[0], cron, sources }));
+    }
+
+    // Temporal's list lags behind, so the ids that this config could have had are tried as well.
+    const others = new Set(config.sources.map(({ name }) => prefix + name));
+    for await (const { scheduleId } of client.schedule.list())
+      if (scheduleId.startsWith(prefix)) others.add(scheduleId);
+    for (const { id } of schedules) others.delete(id);
+    const removed: string[] = [];
+    for (const id of others) {
+      try {
+        await client.schedule.getHandle(id).delete();
+        removed.push(id);
+      } catch (error) {
+        if (!(error instanceof ScheduleNotFoundError)) throw error;
+      }
+    }
+    return { schedules, removed };
+  });
+}

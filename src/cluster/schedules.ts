@@ -1,0 +1,22 @@
+import type { Config } from '../config/load.js';
+import { withPeers } from '../sync/peers.js';
+
+export interface ClusterSchedule {
+  /** Its name in Temporal. */
+  id: string;
+  cron: string;
+  sources: string[];
+  next: string | null;
+}
+
+export interface ClusterSchedules {
+  schedules: ClusterSchedule[];
+  /** The ids of those that the config no longer has. */
+  removed: string[];
+}
+
+/** Makes a tenant's Temporal Schedules equal to its config's, and returns. Running it again changes nothing. */
+export async function scheduleOnCluster(config: Config): Promise<ClusterSchedules> {
+  const { keepSchedules } = await withPeers('A cluster', () => import('./keep-schedules.js'));
+  return keepSchedules(config);
+}

@@ -1,0 +1,120 @@
+import { activityInfo } from '@temporalio/activity';
+import { loadConfig, type SourceSettings } from '../config/load.js';
+import { UsageError } from '../model/errors.js';
+import { placeOf, releaseLease } from '../store/postgres.js';
+import { Stage } from '../store/queue.js';
+import { extractBatch, filesToExtract } from '../sync/extract-step.js';
+import { recoverJournal } from '../sync/files/journal.js';
+import { namedSources } from '../sync/jobs.js';
+import { isStateLost, treeClaim } from '../sync/lost-state.js';
+import { renderBatch } from '../sync/render-step.js';
+import type { Run } from '../sync/run.js';
+import { finish, link, prepare, pullAll } from '../sync/steps.js';
+import { conclude } from '../sync/sync.js';
+import { attempt, type Tenant } from './attempt.js';
+import type { Steps, Work } from './contract.js';
+import { failureOf } from './failure.js';
+import { batches, batchKey, clearNotes, gatherReports, outcomes } from './notes.js';
+import { configDigest } from './tenant.js';
+
+const BATCHES_A_WAVE = 100;
+/** Little work is still cut into this many batches, so that workers can share it. */
+const BATCHES_WANTED = 8;
+const FILES_A_BATCH = { least: 5, most: 200 };
+const PARTS_A_BATCH = { least: 100, most: 1000 };
+
+const sourceOf = (run: Run, { source = '' }: Work): SourceSettings =>
+  namedSources(run.config, [source])[0] as SourceSettings;
+
+async function planWave(run: Run, work: Work, first: number): ReturnType<Steps['plan']> {
+  const { least, most } = work.source ? FILES_A_BATCH : PARTS_A_BATCH;
+  const limit = most * BATCHES_A_WAVE;
+  const tasks = await (work.source
+    ? filesToExtract(run, sourceOf(run, work), limit)
+    : run.store.queue.next(Stage.render, limit));
+  const size = Math.min(most, Math.max(least, Math.ceil(tasks.length / BATCHES_WANTED)));
+  const planned = Array.from(
+    { length: Math.ceil(tasks.length / size) },
+    (_, index) => [batchKey(work, first + index), tasks.slice(index * size, (index + 1) * size)] as const,
+  );
+  await batches(run.store).setMany(planned);
+  return { batches: planned.length, more: tasks.length === limit };
+}
+
+async function withBatch(run: Run, key: string, use: (tasks: string[]) => Promise<void>): Promise<void> {
+  const tasks = await batches(run.store).get(key);
+  if (tasks) await use(tasks);
+  await batches(run.store).remove([key]);
+}
+
+/** The steps of a local sync, as activities. */
+export function stepsFor(tenant: Tenant): Steps {
+  const reports = { reports: true };
+  return {
+    begin: (job) =>
+      attempt(tenant, job, { takes: true, reports: true }, async (run) => {
+        if (await isStateLost(run)) {
+          throw new UsageError(
+            `${run.target.label} was written by greppable, but this state does not know it. Move the old state over with "greppable state copy", or sync once without --cluster.`,
+          );
+        }
+        if (!run.adopting) await treeClaim(run.store).set('tree', 'owned');
+        await clearNotes(run.store);
+        await prepare(run, { full: job.full ?? false });
+        const folders = namedSources(run.config, job.sources).filter(({ connector }) => connector.readsFolder);
+        return {
+          config: configDigest(run.config),
+          startedAt: new Date().toISOString(),
+          folders: folders.map(({ name }) => name),
+        };
+      }),
+
+    plan: (work, first) => attempt(tenant, work.job, {}, (run) => planWave(run, work, first)),
+
+    extract: (work, batch) =>
+      attempt(tenant, work.job, {}, (run) =>
+        withBatch(run, batchKey(work, batch), (paths) => extractBatch(run, sourceOf(run, work), paths)),
+      ),
+
+    pull: (job, source) =>
+      attempt(tenant, job, reports, async (run, secrets) => {
+        const { full = false, prune = false, allowDeletes = false, encoding } = job;
+        const options = { full, prune, allowDeletes, encoding, secrets, now: new Date(job.startedAt) };
+        await pullAll(run, [{ source: sourceOf(run, { job, source }), options }]);
+        for (const error of run.report.sources[0]?.errors ?? []) tenant.log(`error: ${source}: ${error}`);
+      }),
+
+    link: (job) => attempt(tenant, job, reports, link),
+
+    render: (work, batch) =>
+      attempt(tenant, work.job, reports, (run) =>
+        withBatch(run, batchKey(work, batch), (keys) => renderBatch(run, keys)),
+      ),
+
+    finish: (job) =>
+      attempt(tenant, job, {}, async (run) => {
+        const { store, report } = run;
+        if (!(await gatherReports(store, job, report))) return;
+        // An attempt that was cut off has left its entry there.
+        await recoverJournal(run);
+        await finish(run);
+        await conclude(run, new Date(job.startedAt));
+        await store.transaction(async (transaction) => {
+          if (job.attended) await outcomes(transaction).set(job.id, { at: Date.now(), report });
+          await clearNotes(transaction);
+        });
+        tenant.log(
+          `${report.ok ? 'done' : 'FAILED'}: ${report.files.written} written, ${report.files.removed} removed`,
+        );
+      }),
+
+    async release(job) {
+      try {
+        const { state, env } = await loadConfig({ config: tenant.file });
+        await releaseLease(placeOf(state, env), job.id);
+      } catch (error) {
+        throw await failureOf(error, { job, config: undefined, log: tenant.log, ...activityInfo() });
+      }
+    },
+  };
+}

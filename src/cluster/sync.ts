@@ -1,0 +1,71 @@
+import { randomUUID } from 'node:crypto';
+import { type Client, WorkflowFailedError } from '@temporalio/client';
+import { loadConfig } from '../config/load.js';
+import { GreppableError } from '../model/errors.js';
+import { namedSources, type SyncOptions } from '../sync/jobs.js';
+import type { SyncReport } from '../sync/report.js';
+import { withState } from '../sync/state.js';
+import { type SyncRequest, stepQueue, WORKFLOW_QUEUE } from './contract.js';
+import { outcomes } from './notes.js';
+import { withClient } from './temporal.js';
+import { configDigest, tenantOf } from './tenant.js';
+
+const ACTIVITY_QUEUE = 2;
+
+async function isServed(client: Client, tenant: string): Promise<boolean> {
+  const { pollers } = await client.workflowService.describeTaskQueue({
+    namespace: client.options.namespace,
+    taskQueue: { name: stepQueue(tenant) },
+    taskQueueType: ACTIVITY_QUEUE,
+  });
+  return pollers.length > 0;
+}
+
+const rootCause = (error: Error): Error => (error.cause instanceof Error ? rootCause(error.cause) : error);
+
+/** Has the workers run a sync, and waits for its report. Stopping cancels it. Sources' credentials are the workers'. */
+export async function syncOnCluster(options: SyncOptions): Promise<SyncReport> {
+  const { signal, source, full = false, prune = false, allowDeletes = false, encoding } = options;
+  const warn = (message: string): void => options.onEvent?.({ type: 'warning', message });
+  const config = await loadConfig(options);
+  const tenant = tenantOf(config);
+  const sources = source ? namedSources(config, [source].flat()) : config.sources.filter((each) => each.configured);
+  const request: SyncRequest = {
+    tenant,
+    sources: sources.map(({ name }) => name),
+    stallSeconds: config.cluster.stallSeconds,
+    attended: true,
+    config: configDigest(config),
+    ...{ full, prune, allowDeletes, encoding },
+  };
+  // The report comes through the state, so a wrong password is better found now.
+  await withState(config, {}, async () => {});
+
+  const workflowId = `greppable/${tenant}/${randomUUID()}`;
+  const failure = await withClient(config.env, async (client) => {
+    signal?.throwIfAborted();
+    if (!(await isServed(client, tenant))) warn('No worker serves this config yet. Start one with "greppable worker".');
+    const handle = await client.workflow.start('sync', { workflowId, taskQueue: WORKFLOW_QUEUE, args: [request] });
+    const cancel = (): void => void handle.cancel().catch(() => {});
+    signal?.addEventListener('abort', cancel);
+    if (signal?.aborted) cancel();
+    try {
+      return await handle.result().then(() => undefined);
+    } catch (error) {
+      if (!(error instanceof WorkflowFailedError)) throw error;
+      signal?.throwIfAborted();
+      return rootCause(error).message;
+    } finally {
+      signal?.removeEventListener('abort', cancel);
+    }
+  });
+
+  const outcome = await withState(config, {}, async ({ store }) => {
+    const found = await outcomes(store).get(workflowId);
+    await outcomes(store).remove([workflowId]);
+    return found;
+  });
+  if (!outcome?.report) throw new GreppableError(outcome?.failure ?? failure ?? `${workflowId} left no report.`);
+  for (const warning of outcome.report.warnings) warn(warning);
+  return outcome.report;
+}

@@ -1,0 +1,116 @@
+import { createHash } from 'node:crypto';
+import { createWriteStream, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import { pipeline } from 'node:stream/promises';
+import { GetObjectCommand } from '@aws-sdk/client-s3';
+import { GreppableError } from '../model/errors.js';
+import type { InputFile } from '../model/input.js';
+import { MEGABYTE } from '../model/limits.js';
+import { byText } from '../model/order.js';
+import { Bucket, type BucketObject } from '../publish/bucket-client.js';
+import { BucketFault } from '../publish/bucket-fault.js';
+import { type InputOptions, inputFile, isClutter, overLimit } from './file.js';
+import type { OpenInput } from './open.js';
+import { Zip } from './zip.js';
+
+export interface BucketInputOptions extends InputOptions {
+  env: Readonly<Record<string, string | undefined>>;
+  /** The tree, which is not input even where it lies inside. */
+  output: string;
+  /** A bucket has no empty folders, so a prefix with nothing below it is either that or a mistake. */
+  mayBeEmpty: boolean;
+}
+
+interface Listed extends BucketObject {
+  path: string;
+}
+
+/** One object, or those below a prefix, in the order that a folder on disk would give them. */
+async function listInput(bucket: Bucket, url: string, options: BucketInputOptions): Promise<Listed[]> {
+  const { limits, output } = options;
+  const tree = `${output.replace(/\/+$/, '')}/`;
+  const holdsTree = tree.startsWith(bucket.urlOf(bucket.prefix));
+  const listed: Listed[] = [];
+  for await (const page of bucket.list(bucket.path)) {
+    for (const object of page) {
+      const { key } = object;
+      if (key === bucket.path) return [{ ...object, path: key.slice(key.lastIndexOf('/') + 1) }];
+      if (!key.startsWith(bucket.prefix) || (holdsTree && bucket.urlOf(key).startsWith(tree))) continue;
+      const segments = key.slice(bucket.prefix.length).split('/');
+      if (segments.some(isClutter)) continue;
+      if (segments.length > limits.nesting) throw overLimit(url, 'the depth of its folders', 'nesting', limits);
+      if (listed.length >= limits.entries) throw overLimit(url, 'its number of files', 'entries', limits);
+      listed.push({ ...object, path: segments.filter(Boolean).join('/') });
+    }
+  }
+  if (listed.length === 0 && !options.mayBeEmpty) {
+    throw new GreppableError(`${url} does not exist: no object has that key or lies below it. Check the path.`);
+  }
+  return listed.sort(byText(({ path }) => path.replaceAll('/', '\0')));
+}
+
+export async function openBucketInput(url: string, options: BucketInputOptions): Promise<OpenInput> {
+  const bucket = new Bucket(url, options.env);
+  const objects = await listInput(bucket, url, options);
+  const zips = new Map<string, Zip>();
+  let scratch: string | undefined;
+  let outage: BucketFault | undefined;
+
+  async function* chunks({ key }: Listed): AsyncIterable<Uint8Array> {
+    try {
+      const { Body } = await bucket.client.send(new GetObjectCommand({ Bucket: bucket.name, Key: key }));
+      yield* Body as AsyncIterable<Uint8Array>;
+    } catch (error) {
+      const fault = bucket.explain('read', key, error);
+      if (fault instanceof BucketFault && fault.passing) outage = fault;
+      throw fault;
+    }
+  }
+
+  /** A zip is read out of order, so it is downloaded whole. */
+  async function zipAt(object: Listed, label: string): Promise<Zip> {
+    const known = zips.get(object.key);
+    if (known) return known;
+    if (object.size > options.limits.unpackedMegabytes * MEGABYTE) {
+      throw overLimit(label, 'its size', 'unpackedMegabytes', options.limits);
+    }
+    scratch ??= mkdtempSync(join(tmpdir(), 'greppable-'));
+    const location = join(scratch, `${zips.size}.zip`);
+    await pipeline(chunks(object), createWriteStream(location));
+    const zip = new Zip(location, label, options);
+    zips.set(object.key, zip);
+    return zip;
+  }
+
+  async function* files(): AsyncIterable<InputFile> {
+    for (const object of objects) {
+      const { key, path, size, etag } = object;
+      const label = bucket.urlOf(key);
+      if (/\.zip$/i.test(path)) yield* (await zipAt(object, label)).files(key === bucket.path ? '' : `${path}/`);
+      else {
+        const bytes = { read: () => buffer(chunks(object)), chunks: () => chunks(object) };
+        yield inputFile({ path, label, size, stamp: etag, ...bytes }, options);
+      }
+      // A reader would skip the file as unreadable, and not come back to it until the input changed.
+      if (outage) throw outage;
+    }
+  }
+
+  return {
+    label: url,
+    files,
+    async fingerprint() {
+      const hash = createHash('sha256').update(url);
+      for (const { path, etag } of objects) hash.update(`\0${path}\0${etag}`);
+      return hash.digest('hex');
+    },
+    close() {
+      for (const zip of zips.values()) zip.close();
+      zips.clear();
+      if (scratch) rmSync(scratch, { recursive: true, force: true });
+      bucket.client.destroy();
+    },
+  };
+}
