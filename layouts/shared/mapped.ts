@@ -10,7 +10,8 @@ type Related = { object: string; where?: Record<string, string[]> | undefined };
 /** Account fields that are read when the config maps none. */
 export const CONVENTIONAL_FIELDS = {
   plan: ['Plan__c', 'Subscription_Plan__c'],
-  status: ['Status__c', 'Account_Status__c', 'Customer_Status__c'],
+  // Never guessed: an org's status field may say "At risk", and the customer can read this one.
+  status: [],
   taxId: ['Tax_ID__c', 'VAT_Number__c'],
   language: ['Language__c', 'Preferred_Language__c'],
   timezone: ['Time_Zone__c'],

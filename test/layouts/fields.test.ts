@@ -21,7 +21,7 @@ describe('profile.json', () => {
     const parts = [
       customerPart({ fields: { PLAN__C: 'Team', 'Tax ID': 'DE1', Tier__c: 'Gold', Status__c: 'Active' } }),
     ];
-    expect(json('profile', parts)).toMatchObject({ plan: 'Team', tax_id: 'DE1', status: 'Active' });
+    expect(json('profile', parts)).toMatchObject({ plan: 'Team', tax_id: 'DE1', status: null });
     const mapping = { plan: 'tier__c', status: 'Missing__c', profile: { tier: 'Tier__c', id: 'Tier__c' } };
     expect(json('profile', parts, mapping)).toMatchObject({ id: 'A1', plan: 'Gold', status: null, tier: 'Gold' });
   });
