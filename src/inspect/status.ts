@@ -1,4 +1,6 @@
 import type { Config } from '../config/load.js';
+import { upcoming } from '../schedule/cron.js';
+import { timetableOf } from '../schedule/timetable.js';
 import { Stage } from '../store/queue.js';
 import { withState } from '../sync/state.js';
 import { type RunSummary, runHistory, sourceStatuses } from '../sync/status.js';
@@ -15,16 +17,21 @@ export interface Status {
     records: number;
     unassigned: number;
     newest: string | null;
+    lastAttempt: string | null;
     lastSuccess: string | null;
     lastError: { at: string; message: string } | null;
+    /** Whether its last attempt failed. */
     failing: boolean;
+    /** By the config's schedule. Whether a scheduler is running is not stored. */
+    nextRun: string | null;
   }[];
 }
 
 const UNFINISHED = [Stage.changed, Stage.relink, Stage.plan, Stage.render, Stage.assemble, Stage.move];
 
 /** Takes no lock, so it answers while a sync runs. */
-export function readStatus(config: Config): Promise<Status> {
+export async function readStatus(config: Config): Promise<Status> {
+  const timetable = await timetableOf(config);
   return withState(config, {}, async ({ store }) => {
     const statuses = await sourceStatuses(store).all();
     const unassigned = await store.links.unassignedCounts();
@@ -35,15 +42,18 @@ export function readStatus(config: Config): Promise<Status> {
     const sources: Status['sources'] = [];
     for (const name of names) {
       const { count, newest } = await store.records.census(name);
-      const { lastSuccess = null, lastError = null, failing = false } = statuses.get(name) ?? {};
+      const { lastAttempt = null, lastSuccess = null, lastError = null, failing = false } = statuses.get(name) ?? {};
+      const cron = timetable.get(name);
       sources.push({
         name,
         records: count,
         unassigned: unassigned[name] ?? 0,
         newest,
+        lastAttempt,
         lastSuccess,
         lastError,
         failing,
+        nextRun: cron ? new Date(upcoming(cron)[0]).toISOString() : null,
       });
     }
     let unfinished = 0;

@@ -25,12 +25,15 @@ export function register(program: Command): void {
         source.unassigned,
         time(source.newest),
         time(source.lastSuccess),
+        time(source.nextRun),
       ]);
-      print(`\n${table(['source', 'records', 'unassigned', 'newest record', 'last success'], rows)}`);
+      print(`\n${table(['source', 'records', 'unassigned', 'newest record', 'last success', 'next run'], rows)}`);
+      if (sources.some(({ nextRun }) => nextRun))
+        print('\nNext runs take place only while "greppable schedule" is running.');
       for (const { name, lastError, failing } of sources) {
         if (lastError)
           print(
-            `\n${name} ${failing ? 'is failing since its attempt' : 'last failed'} at ${time(lastError.at)}: ${lastError.message}`,
+            `\n${name} ${failing ? 'failed in its latest run,' : 'has recovered. It last failed'} at ${time(lastError.at)}: ${lastError.message}`,
           );
       }
     });

@@ -1,0 +1,17 @@
+import type { ConfigOptions } from '../config/load.js';
+import { logToStdout as log } from './log.js';
+import { Scheduler } from './scheduler.js';
+
+/** Keeps the tree current until `signal` is aborted. */
+export async function serve(options: ConfigOptions, listen: string | undefined, signal: AbortSignal): Promise<void> {
+  const scheduler = await Scheduler.create(options, log);
+  const monitor =
+    listen === undefined ? undefined : await (await import('./monitor.js')).startMonitor(scheduler, listen);
+  log('info', 'started', { url: monitor?.url });
+  try {
+    await scheduler.run(signal);
+  } finally {
+    monitor?.close();
+  }
+  log('info', 'stopped');
+}
