@@ -37,7 +37,11 @@ const YAML_HINTS: Record<string, string> = {
 export async function fileOrigin(file: string): Promise<Origin> {
   const { isAlias, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } = await import('yaml');
   const lineCounter = new LineCounter();
-  const document = parseDocument(readText(file), { lineCounter, prettyErrors: false, merge: true });
+  // The parser takes a lone CR for no line end, and a no-break space, as web pages give when copied, for no space.
+  const text = readText(file)
+    .replace(/\r\n?/g, '\n')
+    .replace(/(?<=^[ \u00a0]*|[:-])\u00a0/gm, ' ');
+  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
   const at = (offset: number): string => `${file}:${lineCounter.linePos(offset).line}`;
 
   const [error] = document.errors;
@@ -97,6 +101,12 @@ function knownKeys(schema: z.ZodType, path: KeyPath): string[] {
   return nodes.flatMap((node) => Object.keys(node?.properties ?? {}));
 }
 
+const plainly = (message: string): string =>
+  message
+    .replace(/^Invalid input: /, '')
+    .replace('expected number, received string', 'expected a number, with no quotes or unit')
+    .replace('expected boolean, received string', 'expected true or false, with no quotes');
+
 /** Parses the section of the config at `base`. An error names each wrong key and its line. */
 export function parseSection<T>(
   origin: Origin,
@@ -111,7 +121,7 @@ export function parseSection<T>(
     origin,
     result.error.issues.flatMap((issue) => {
       const path = [...base, ...issue.path];
-      if (issue.code !== 'unrecognized_keys') return [{ path, message: issue.message.replace(/^Invalid input: /, '') }];
+      if (issue.code !== 'unrecognized_keys') return [{ path, message: plainly(issue.message) }];
       const known = [...knownKeys(schema, issue.path), ...(issue.path.length === 0 ? alsoKnown : [])];
       const choices = known.length > 0 ? ` The keys here are: ${known.join(', ')}.` : '';
       return issue.keys.map((key) => ({ path: [...path, key], message: `unknown key.${choices}` }));

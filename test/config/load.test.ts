@@ -32,6 +32,7 @@ describe('a config error names its key and line', () => {
     ['output: x\nschedule: */15 * * * *\n', /yaml:2: not valid YAML/],
     ['company:\n\tdomains: []\n', /yaml:2: not valid YAML.*spaces/],
     ['links: {}\noutput: x\nlinks: {}\n', /yaml:3: not valid YAML.*Join/],
+    ['limits:\n  pdfPages: "20"\n', /yaml:2: limits\.pdfPages: expected a number, with no quotes/],
     ['output: “tree”\n', /yaml:1: curly quotes/],
     ['output: tree\nstate: tree/state\n', /yaml:2: state: lies inside the tree/],
     ['plugins:\n  - ./missing.js\n', /yaml:2: plugins\[0\]: "\.\/missing\.js" cannot be loaded/],
@@ -69,6 +70,11 @@ test('a byte-order mark, CRLF, empty keys and a lone value for a list are read a
   const config = await load('\uFEFFcompany:\r\n  domains: "@Us.Example"\r\nlinks:\r\nsources:\r\n  slack:\r\n');
   expect(config.company.domains).toEqual(['us.example']);
   expect(source(config, 'slack').configured).toBe(true);
+});
+
+test('lone CRs and no-break spaces are read as line ends and spaces', async () => {
+  const config = await load('# mine\rcompany:\r\u00a0\u00a0domains:\u00a0us.example\r');
+  expect(config.company.domains).toEqual(['us.example']);
 });
 
 test('.env fills in what the environment lacks', async () => {
