@@ -49,26 +49,30 @@ export type Party = z.infer<typeof Party>;
 const Tracker = z.object({ name: Text, phrases: list(z.object({ phrase: Text, count: Amount })) });
 export type Tracker = z.infer<typeof Tracker>;
 
-export const Call = z.object({
-  metaData: z.object({
-    id: Id,
-    url: Text,
-    title: Text,
-    started: Text,
-    scheduled: Text,
-    duration: Amount,
-    system: Text,
+export const Call = z.compile(
+  z.object({
+    metaData: z.object({
+      id: Id,
+      url: Text,
+      title: Text,
+      started: Text,
+      scheduled: Text,
+      duration: Amount,
+      system: Text,
+    }),
+    parties: list(Party),
+    context: Context,
+    content: z.object({ trackers: list(Tracker) }).nullish(),
   }),
-  parties: list(Party),
-  context: Context,
-  content: z.object({ trackers: list(Tracker) }).nullish(),
-});
+);
 
 const Sentence = z.object({ start: Amount, text: Text.nonoptional('expected text') });
 
-export const Transcript = z.object({
-  callId: Id,
-  transcript: list(z.object({ speakerId: OptionalId, topic: Text, sentences: z.array(Sentence).nullable() })),
-});
+export const Transcript = z.compile(
+  z.object({
+    callId: Id,
+    transcript: list(z.object({ speakerId: OptionalId, topic: Text, sentences: z.array(Sentence).nullable() })),
+  }),
+);
 
 export const User = z.object({ id: Id, emailAddress: Text, firstName: Text, lastName: Text });

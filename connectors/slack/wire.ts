@@ -35,14 +35,16 @@ const Posted = z.object({
 const Logged = Posted.partial().nullish();
 
 /** A message, or an entry of a compliance export's log of edits and deletions. */
-export const WireMessage = Posted.extend({
-  original_ts: OptionalTs,
-  deleted_ts: OptionalTs,
-  message: Logged,
-  original: Logged,
-  previous: Logged,
-  previous_message: Logged,
-});
+export const WireMessage = z.compile(
+  Posted.extend({
+    original_ts: OptionalTs,
+    deleted_ts: OptionalTs,
+    message: Logged,
+    original: Logged,
+    previous: Logged,
+    previous_message: Logged,
+  }),
+);
 export type WireMessage = z.infer<typeof WireMessage>;
 
 export const WireUser = z.object({

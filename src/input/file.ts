@@ -1,6 +1,10 @@
+import { isUtf8 } from 'node:buffer';
 import { codeOf, GreppableError, messageOf, UsageError } from '../model/errors.js';
 import type { InputFile } from '../model/input.js';
 import { type Limits, MEGABYTE } from '../model/limits.js';
+
+/** Making a streaming decoder costs more than reading a small file. */
+const UTF8 = new TextDecoder();
 
 export interface InputOptions {
   encoding?: string | undefined;
@@ -59,6 +63,7 @@ export function inputFile(source: ByteSource, { encoding = 'utf-8', limits }: In
 
   async function text(): Promise<string> {
     const content = await bytes();
+    if (encoding === 'utf-8' && isUtf8(content)) return UTF8.decode(content);
     let whole = '';
     for await (const piece of decode(() => [content])) whole += piece;
     return whole;

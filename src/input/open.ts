@@ -13,6 +13,8 @@ import type { Zip } from './zip.js';
 export interface OpenInput extends Input {
   /** Changes whenever a file may have, and costs no reading. */
   fingerprint(): Promise<string>;
+  /** The bytes on disk that the last fingerprint covered. */
+  size?(): number;
   close(): void;
 }
 
@@ -28,6 +30,7 @@ export function openInput(path: string, options: InputOptions & WalkOptions): Op
   const onDisk = (): Iterable<DiskFile> =>
     isFolder ? walk(path, options) : [{ path: basename(path), location: path, stats }];
   const zips = new Map<string, Zip>();
+  let size = 0;
 
   async function* files(): AsyncIterable<InputFile> {
     for (const file of onDisk()) {
@@ -53,9 +56,14 @@ export function openInput(path: string, options: InputOptions & WalkOptions): Op
     files,
     async fingerprint() {
       const hash = createHash('sha256').update(resolve(path));
-      for (const file of onDisk()) hash.update(`\0${file.path}\0${stampOf(file.stats)}`);
+      size = 0;
+      for (const file of onDisk()) {
+        hash.update(`\0${file.path}\0${stampOf(file.stats)}`);
+        size += file.stats.size;
+      }
       return hash.digest('hex');
     },
+    size: () => size,
     close() {
       for (const zip of zips.values()) zip.close();
       zips.clear();

@@ -10,6 +10,8 @@ export class Db {
   constructor(
     readonly query: Kysely<Tables>,
     readonly engine: Engine,
+    /** An SQLite file outside any transaction, where a second connection sees the same. */
+    readonly shareable = false,
   ) {}
 
   /** `column in (values)` with one parameter, so that it has no size limit and is prepared once. */
@@ -17,6 +19,13 @@ export class Db {
     return this.engine === 'sqlite'
       ? sql<SqlBool>`${sql.ref(column)} in (select value from json_each(${JSON.stringify(values)}))`
       : sql<SqlBool>`${sql.ref(column)} = any(${sql.val(values)})`;
+  }
+
+  /** The values as a table with the one column `value`. */
+  tableOf(values: readonly string[], name: string): Expression<unknown> {
+    return this.engine === 'sqlite'
+      ? sql`json_each(${JSON.stringify(values)}) as ${sql.raw(name)}`
+      : sql`unnest(${sql.val(values)}::text[]) as ${sql.raw(name)} (value)`;
   }
 
   /** Adds the rows that are not there yet. */

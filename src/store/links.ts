@@ -42,14 +42,10 @@ export class Links {
 
   /** Each owner's newest thing of a kind, for those that have one. */
   async newest(owners: readonly string[], kind: Kind): Promise<Map<string, LinkRow>> {
-    const list =
-      this.db.engine === 'sqlite'
-        ? sql`json_each(${JSON.stringify(owners)}) as owners`
-        : sql`unnest(${sql.val(owners)}::text[]) as owners (value)`;
     const { rows } = await sql<LinkRow>`
       select * from links where key in (
         select (select key from links where owner = owners.value and kind = ${kind} order by at desc, key desc limit 1)
-        from ${list})`.execute(this.db.query);
+        from ${this.db.tableOf(owners, 'owners')})`.execute(this.db.query);
     return new Map(rows.map((row) => [row.owner, row]));
   }
 

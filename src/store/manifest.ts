@@ -30,6 +30,16 @@ export class Manifest {
     );
   }
 
+  /** Every file's stamp as it should be found, or `null` if it needs a closer look anyway. Far cheaper than `list`. */
+  stamps(): AsyncIterable<Pick<FileRow, 'path' | 'stamp'>[]> {
+    const stamp = sql<string | null>`case when digest != '' then stamp end`.as('stamp');
+    const query = this.db.query.selectFrom('files').select(['path', stamp]).orderBy('path').limit(2000);
+    return pages(
+      (after) => query.where('path', '>', after).execute(),
+      (row) => row.path,
+    );
+  }
+
   async count(): Promise<number> {
     const query = this.db.query.selectFrom('files').select(sql<number>`count(*)`.as('count'));
     return Number((await query.where('theirs', '=', 0).executeTakeFirstOrThrow()).count);

@@ -106,6 +106,15 @@ export class Records {
     return rows.map((row) => row.at);
   }
 
+  /** How many parts each whole has, counted as far as `most`. */
+  async countParts(wholes: readonly string[], most: number): Promise<Map<string, number>> {
+    const { rows } = await sql<{ whole: string; count: number }>`
+      select wholes.value as whole,
+        (select count(*) from (select 1 from records where whole = wholes.value limit ${most}) as parts) as count
+      from ${this.db.tableOf(wholes, 'wholes')}`.execute(this.db.query);
+    return new Map(rows.map(({ whole, count }) => [whole, Number(count)]));
+  }
+
   async *list<K extends Kind>(source: string, selection: Selection<K>): AsyncIterable<Stored<K>[]> {
     const query = this.db.query.selectFrom('records').select(['key', 'at', 'source', 'data']);
     // Each selection is paged along the index that serves it.

@@ -9,15 +9,40 @@ import type { Tables } from './tables.js';
 export const IN_MEMORY = ':memory:';
 const STATEMENTS_KEPT = 300;
 
+/** Builds rows from arrays, which takes half the time that the driver needs to build objects. */
+function withFastRows(statement: Sqlite.Statement<[readonly unknown[]]>): SqliteStatement {
+  if (!statement.reader) return statement;
+  const names = statement
+    .raw()
+    .columns()
+    .map(({ name }) => name);
+  const rowOf = (values: unknown): object => {
+    const row: Record<string, unknown> = {};
+    for (let index = 0; index < names.length; index++) row[names[index] as string] = (values as unknown[])[index];
+    return row;
+  };
+  return {
+    reader: true,
+    run: (parameters) => statement.run(parameters),
+    all: (parameters) => statement.all(parameters).map(rowOf),
+    *iterate(parameters) {
+      for (const values of statement.iterate(parameters)) yield rowOf(values);
+    },
+  };
+}
+
 /** Kysely prepares every statement anew, which would be most of the cost of a small query. */
 function reusingStatements(database: Sqlite.Database): SqliteDatabase {
   const statements = new Map<string, SqliteStatement>();
   return {
     close: () => database.close(),
-    prepare(wanted) {
-      // On a full disk SQLite has rolled back already, and failing to do so again would hide the cause.
-      const text = wanted === 'rollback' && !database.inTransaction ? 'select 1' : wanted;
-      const statement = statements.get(text) ?? database.prepare(text);
+    get inTransaction() {
+      return database.inTransaction;
+    },
+    prepare(text) {
+      // A transaction that read first could not wait for the second thread's commit, only fail.
+      const statement =
+        statements.get(text) ?? withFastRows(database.prepare(text === 'begin' ? 'begin immediate' : text));
       if (statements.size >= STATEMENTS_KEPT) statements.clear();
       statements.set(text, statement);
       return statement;
@@ -41,11 +66,14 @@ export async function openSqliteStore(path: string): Promise<Store> {
     // A killed process loses nothing; a power cut may lose the last commits, which the next run does again.
     database.pragma('journal_mode = WAL');
     database.pragma('synchronous = NORMAL');
+    // Deleted records are overwritten, and do not linger in free pages.
+    database.pragma('secure_delete = ON');
     database.pragma('cache_size = -32000');
     database.pragma('wal_autocheckpoint = 16000');
     const db = new Db(
       new Kysely<Tables>({ dialect: new SqliteDialect({ database: reusingStatements(database) }) }),
       'sqlite',
+      path !== IN_MEMORY,
     );
     await migrate(db, path);
     return new Store(db);

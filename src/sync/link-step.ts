@@ -9,9 +9,10 @@ import { type LinkRow, RecordState } from '../store/tables.js';
 import { Lookups } from './lookups.js';
 import { moveTask } from './moves.js';
 import { customerPart, partOf, planTask } from './parts/keys.js';
-import { drain, type Run } from './run.js';
+import type { Run } from './run.js';
+import { drainShared, type Work } from './threads/batches.js';
 
-const BATCH = 2000;
+const LINKING = { size: 2000, step: 'linking', shareFrom: 30_000 };
 
 export const parseLink = (row: LinkRow): Link => JSON.parse(row.data) as Link;
 
@@ -135,10 +136,12 @@ async function linkBatch(run: Run, lookups: Lookups, stage: Stage, keys: string[
   });
 }
 
+export function linker(run: Run, stage: Stage): Work {
+  const lookups = new Lookups(run.store);
+  return (keys) => linkBatch(run, lookups, stage, keys);
+}
+
 /** Links every thing that changed, or whose link rests on something that did. */
 export async function linkChanged(run: Run): Promise<void> {
-  const lookups = new Lookups(run.store);
-  for (const stage of [Stage.changed, Stage.relink]) {
-    await drain(run, stage, { size: BATCH, step: 'linking' }, (keys) => linkBatch(run, lookups, stage, keys));
-  }
+  for (const stage of [Stage.changed, Stage.relink]) await drainShared(run, stage, LINKING, linker(run, stage));
 }

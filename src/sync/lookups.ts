@@ -14,6 +14,8 @@ export interface Resolved<T> {
 export interface Attempt {
   directory: Directory;
   warn(message: string): void;
+  /** Something was not loaded, so this attempt's result will be thrown away. */
+  missed(): boolean;
 }
 
 const KEPT = 20_000;
@@ -56,7 +58,11 @@ export class Lookups {
             ask(this.records, missedKeys, keyOf(source, { kind, id })) as Stored<K> | undefined,
           values: (term) => ask(this.facts, missedTerms, term) ?? [],
         };
-        const value = work(items[index] as Item, { directory, warn: (message) => warnings.push(message) });
+        const value = work(items[index] as Item, {
+          directory,
+          warn: (message) => warnings.push(message),
+          missed: () => missed,
+        });
         if (!missed) results[index] = { value, terms, warnings };
         return missed;
       });

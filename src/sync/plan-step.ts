@@ -46,11 +46,15 @@ async function planChats(store: Store, touched: Map<string, Set<string> | null>,
   const channels = await store.links.ownedBy(owners, ['channel']);
   const cuts = chatCuts(store);
   const oldCuts = await cuts.getMany(owners);
+  const allKeys = [...channels.values()].flat().map(({ key }) => key);
+  const counts = await store.records.countParts(allKeys, RECENT_MESSAGES + 1);
   const parts: string[] = [];
 
   for (const [owner, months] of touched) {
     const old = oldCuts.get(owner);
-    const cut = await findCut(store, channels.get(owner)?.map(({ key }) => key) ?? [], timezone);
+    const keys = channels.get(owner)?.map(({ key }) => key) ?? [];
+    const messages = keys.reduce((sum, key) => sum + (counts.get(key) ?? 0), 0);
+    const cut = messages > RECENT_MESSAGES ? await findCut(store, keys, timezone) : undefined;
     if (cut) await cuts.set(owner, cut);
     else if (old) await cuts.remove([owner]);
     // When the cut moves, messages change sides in every month that it passes.

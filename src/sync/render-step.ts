@@ -10,9 +10,11 @@ import { publishParts } from './files/publish.js';
 import type { Resolved } from './lookups.js';
 import { customerPart, sharedPart } from './parts/keys.js';
 import { Parts } from './parts/load.js';
-import { breathe, drain, type Run } from './run.js';
+import { breathe, type Run } from './run.js';
+import { drainShared, type Work } from './threads/batches.js';
 
-const TASKS_A_BATCH = 1000;
+const RENDERING = { size: 250, step: 'writing files', shareFrom: 2000 };
+const ASSEMBLING = { size: 500, step: 'writing indexes', shareFrom: 8000 };
 const CHARACTERS_A_BATCH = 4_000_000;
 
 export interface Rendered {
@@ -123,11 +125,13 @@ export async function renderBatch(run: Run, keys: readonly string[], parts = new
   if (held.length > 0) await commit(run, held);
 }
 
-export function renderChanged(run: Run): Promise<void> {
+export function renderer(run: Run): Work {
   const parts = new Parts(run);
-  return drain(run, Stage.render, { size: TASKS_A_BATCH, step: 'writing files' }, (keys) =>
-    renderBatch(run, keys, parts),
-  );
+  return (keys) => renderBatch(run, keys, parts);
+}
+
+export function renderChanged(run: Run): Promise<void> {
+  return drainShared(run, Stage.render, RENDERING, renderer(run));
 }
 
 /** Assembles and publishes some queued shared files. */
@@ -148,7 +152,5 @@ export async function assembleBatch(run: Run, paths: readonly string[]): Promise
 
 /** After the parts, so that an index never names a file that is not there yet. */
 export function assembleChanged(run: Run): Promise<void> {
-  return drain(run, Stage.assemble, { size: TASKS_A_BATCH, step: 'writing indexes' }, (paths) =>
-    assembleBatch(run, paths),
-  );
+  return drainShared(run, Stage.assemble, ASSEMBLING, (paths) => assembleBatch(run, paths));
 }

@@ -22,13 +22,16 @@ async function review({ target }: Run, row: FileRow, stamp: string | null, readA
  * changed, unless `readAll`.
  */
 export async function auditTree(run: Run, readAll: boolean): Promise<void> {
-  for await (const rows of run.store.manifest.list()) {
-    const stamps = await run.target.stamps(rows.map(({ path }) => path));
+  for await (const page of run.store.manifest.stamps()) {
+    const stamps = await run.target.stamps(page.map(({ path }) => path));
+    const doubtful = new Map<string, string | null>();
+    for (const [index, { path, stamp }] of page.entries()) {
+      const found = stamps[index] ?? null;
+      if ((readAll || found === null || found !== stamp) && !isInput(run, path)) doubtful.set(path, found);
+    }
     const changed: FileRow[] = [];
-    for (const [index, row] of rows.entries()) {
-      const stamp = stamps[index] ?? null;
-      const untouched = stamp !== null && stamp === row.stamp && row.digest !== '' && !readAll;
-      const reviewed = untouched || isInput(run, row.path) ? null : await review(run, row, stamp, readAll);
+    for (const row of (await run.store.manifest.at([...doubtful.keys()])).values()) {
+      const reviewed = await review(run, row, doubtful.get(row.path) ?? null, readAll);
       if (reviewed) changed.push(reviewed);
     }
     if (changed.length > 0) {

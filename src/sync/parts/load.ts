@@ -51,9 +51,10 @@ export class Parts {
     for (const [load, group] of groups(keys)) {
       const drafts = await load(this.reader, group);
       await this.lookups.preload(drafts.flatMap((draft) => draft.names ?? []));
-      const results = await this.lookups.resolve(drafts, (draft, attempt) =>
-        use(draft.finish?.(attempt) ?? null, draft.key),
-      );
+      const results = await this.lookups.resolve(drafts, (draft, attempt) => {
+        const part = draft.finish?.(attempt) ?? null;
+        return attempt.missed() ? (undefined as T) : use(part, draft.key);
+      });
       for (const [index, { terms }] of results.entries())
         for (const term of drafts[index]?.terms ?? []) terms.add(term);
       yield results;

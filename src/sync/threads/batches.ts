@@ -1,0 +1,56 @@
+import { pages } from '../../store/db.js';
+import type { Stage } from '../../store/queue.js';
+import { breathe, drain, type Run } from '../run.js';
+import { type Batches, isBuiltIn } from './job.js';
+import { hasSecondThread, inSecondThread } from './second-thread.js';
+
+/** Does some tasks of a stage and marks them done. */
+export type Work = (tasks: string[]) => Promise<void>;
+
+export interface Sharing {
+  size: number;
+  step: string;
+  /** With fewer tasks, starting a thread costs more than it saves. */
+  shareFrom: number;
+}
+
+/** Works on batches until none is left. When one thread fails, the other claims no more. */
+export async function claimBatches(
+  run: Run,
+  { stage, size, starts, next }: Batches,
+  work: Work,
+  onBatch?: (claimed: number) => void,
+): Promise<void> {
+  try {
+    for (let index = Atomics.add(next, 0, 1); index < starts.length; index = Atomics.add(next, 0, 1)) {
+      await work(await run.store.queue.next(stage, size, starts[index]));
+      onBatch?.(index + 1);
+      await breathe(run);
+    }
+  } finally {
+    Atomics.store(next, 0, starts.length);
+  }
+}
+
+async function cutQueue({ store }: Run, stage: Stage, size: number): Promise<Batches> {
+  const starts = [''];
+  const read = (after: string): Promise<string[]> => store.queue.next(stage, size, after);
+  for await (const tasks of pages(read, (task) => task)) starts.push(tasks.at(-1) as string);
+  return { stage, size, starts: starts.slice(0, -1), next: new Int32Array(new SharedArrayBuffer(4)) };
+}
+
+/** `drain` on two cores, for a stage whose batches are independent and queue nothing for that same stage. */
+export async function drainShared(run: Run, stage: Stage, sharing: Sharing, work: Work): Promise<void> {
+  const { size, step, shareFrom } = sharing;
+  const total = await run.store.queue.size(stage);
+  if (total < shareFrom || !hasSecondThread(run) || !run.config.layouts.every(isBuiltIn)) {
+    return drain(run, stage, sharing, work);
+  }
+  const batches = await cutQueue(run, stage, size);
+  const results = await Promise.allSettled([
+    inSecondThread(run, { batches }),
+    claimBatches(run, batches, work, (claimed) => run.progress(step, Math.min(claimed * size, total), total)),
+  ]);
+  for (const result of results) if (result.status === 'rejected') throw result.reason;
+  run.progress(step, total, total);
+}

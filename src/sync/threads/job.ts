@@ -1,0 +1,67 @@
+import { connectors } from '../../../connectors/registry.js';
+import { layouts, overview } from '../../../layouts/registry.js';
+import type { Config, SourceSettings } from '../../config/load.js';
+import type { Connector } from '../../model/connector.js';
+import type { Layout } from '../../model/layout.js';
+import type { Stage } from '../../store/queue.js';
+import type { PullOptions } from '../pull.js';
+import type { SourceReport, SyncEvent } from '../report.js';
+import type { Run } from '../run.js';
+
+/* What passes between the main thread and the second one. Code cannot, so only what is built in runs there. */
+
+const LAYOUTS = [overview, ...layouts];
+
+export const isBuiltIn = (plugin: Connector | Layout): boolean =>
+  connectors.includes(plugin as Connector) || LAYOUTS.includes(plugin as Layout);
+
+export interface PlainConfig extends Omit<Config, 'sources' | 'layouts'> {
+  sources: Omit<SourceSettings, 'connector'>[];
+  layouts: string[];
+}
+
+export function plainConfig(config: Config): PlainConfig {
+  return {
+    ...config,
+    sources: config.sources.flatMap(({ connector, ...source }) => (isBuiltIn(connector) ? [source] : [])),
+    layouts: config.layouts.filter(isBuiltIn).map(({ name }) => name),
+  };
+}
+
+export function wholeConfig(config: PlainConfig): Config {
+  const named = <T extends { name: string }>(all: T[], name: string): T => all.find((each) => each.name === name) as T;
+  return {
+    ...config,
+    sources: config.sources.map((source) => ({ ...source, connector: named(connectors, source.name) })),
+    layouts: config.layouts.map((name) => named(LAYOUTS, name)),
+  };
+}
+
+/** A stage's queue, cut into batches that either thread may claim. */
+export interface Batches {
+  stage: Stage;
+  size: number;
+  /** The task before each batch. */
+  starts: string[];
+  /** Shared: the number of the next batch to claim. */
+  next: Int32Array;
+}
+
+export type Job = { batches: Batches } | { source: string; options: Omit<PullOptions, 'secrets'> };
+
+export interface Assignment {
+  job: Job;
+  config: PlainConfig;
+  prepared: Pick<Run, 'settings' | 'inputFolders' | 'adopting'>;
+  analyserId: string | undefined;
+}
+
+export interface Outcome {
+  written: number;
+  source: SourceReport | undefined;
+}
+
+export type Message =
+  | SyncEvent
+  | { type: 'done'; outcome: Outcome }
+  | { type: 'failed'; name: string; message: string; code: string | undefined; stack: string | undefined };

@@ -1,0 +1,50 @@
+import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
+import type { SourceSettings } from '../../config/load.js';
+import { codeOf } from '../../model/errors.js';
+import { Stage } from '../../store/queue.js';
+import { linker } from '../link-step.js';
+import { pullSource } from '../pull.js';
+import { assembleBatch, renderer } from '../render-step.js';
+import type { SourceReport } from '../report.js';
+import { createRun, type Run } from '../run.js';
+import { openTarget, type State, withState } from '../state.js';
+import { claimBatches, type Work } from './batches.js';
+import { type Assignment, type Message, type Outcome, wholeConfig } from './job.js';
+
+const port = parentPort as MessagePort;
+const { job, prepared, analyserId, config: plain } = workerData as Assignment;
+const config = wholeConfig(plain);
+const stopping = new AbortController();
+const tell = (message: Message): void => port.postMessage(message);
+
+function workOf(run: Run, stage: Stage): Work {
+  if (stage === Stage.render) return renderer(run);
+  return stage === Stage.assemble ? (paths) => assembleBatch(run, paths) : linker(run, stage);
+}
+
+async function perform({ store, secrets }: State): Promise<Outcome> {
+  // Linking and rendering ask only whether there is an analyser.
+  const analyser = analyserId
+    ? { id: analyserId, analyse: () => Promise.reject(new Error('Only the main thread asks a model.')) }
+    : undefined;
+  const options = { analyser, signal: stopping.signal, onEvent: tell };
+  const run = Object.assign(createRun(config, store, await openTarget(config), options), prepared);
+
+  let source: SourceReport | undefined;
+  if ('batches' in job) await claimBatches(run, job.batches, workOf(run, job.batches.stage));
+  else {
+    const settings = config.sources.find(({ name }) => name === job.source) as SourceSettings;
+    source = await pullSource(run, settings, { ...job.options, secrets });
+  }
+  return { written: run.report.files.written, source };
+}
+
+port.on('message', () => stopping.abort());
+try {
+  // The main thread holds the state's lock.
+  tell({ type: 'done', outcome: await withState(config, {}, perform) });
+} catch (error) {
+  const { name, message, stack, cause } = error as Error;
+  tell({ type: 'failed', name, message, stack, code: codeOf(error) ?? codeOf(cause) });
+}
+port.unref();
