@@ -3,7 +3,7 @@ import { ModelConfig } from '../agent/model-config.js';
 import { websiteHost } from '../link/domains.js';
 import { CustomerRules, LinkEntries, listOf } from '../link/rules.js';
 import { Limits } from '../model/limits.js';
-import { MaskConfig } from '../privacy/config.js';
+import { ExcludeConfig, MaskConfig } from '../privacy/config.js';
 
 const Text = z.string().trim().min(1);
 
@@ -76,6 +76,7 @@ export const ConfigFile = z.strictObject({
   links: LinkEntries.prefault({}),
   customers: CustomerRules.prefault({}),
   competitors: listOf(Text).default([]),
+  exclude: ExcludeConfig.prefault({}),
   mask: MaskConfig.prefault({}),
   limits: Limits.prefault({}),
   model: ModelConfig.optional(),

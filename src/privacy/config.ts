@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { normalEmail } from '../link/domains.js';
+import { nameKey } from '../link/names.js';
 import { listOf } from '../link/rules.js';
 
 /** A regular expression as people write one: bare, or between slashes with flags. */
@@ -26,3 +28,18 @@ export const MaskConfig = z.strictObject({
   patterns: listOf(Pattern).default([]),
 });
 export type MaskConfig = z.infer<typeof MaskConfig>;
+
+export const Email = z
+  .string()
+  .transform((text) => normalEmail(/<([^<>]*)>\s*$/.exec(text)?.[1] ?? text).replace(/^mailto:/, ''))
+  .refine((text) => /^[^\s@,;]+@[^\s@,;]+\.[^\s@,;]+$/.test(text), 'is not one email address');
+
+const CustomerName = z
+  .union([z.string().trim(), z.number().transform(String)], { error: 'expected an id, a domain or a name' })
+  .refine((text) => nameKey(text) !== '', 'is not an id, a domain or a name');
+
+/** The config's `exclude`. */
+export const ExcludeConfig = z.strictObject({
+  customers: listOf(CustomerName).default([]),
+  emails: listOf(Email).default([]),
+});

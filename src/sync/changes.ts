@@ -1,17 +1,20 @@
 import { type Fact, factsOf, outlineOf, term } from '../link/facts.js';
-import { parseKey } from '../model/keys.js';
 import type { SourceRecord } from '../model/records.js';
 import { localMonth } from '../model/time.js';
 import type { FactRow } from '../store/facts.js';
 import { Stage } from '../store/queue.js';
 import type { Store } from '../store/store.js';
-import type { RecordRow } from '../store/tables.js';
+import { type RecordRow, RecordState } from '../store/tables.js';
 import { customerPart, planTask, ROOT_PART } from './parts/keys.js';
 import type { Run } from './run.js';
 
 export interface Version {
   record: SourceRecord;
   row: RecordRow;
+}
+
+export function liveVersion(row: RecordRow | undefined): Version | undefined {
+  return row?.state === RecordState.live ? { row, record: JSON.parse(row.data) as SourceRecord } : undefined;
 }
 
 /** A live record before and after. One side is missing when it is new or deleted. */
@@ -74,14 +77,34 @@ export async function noteChanges(run: Run, store: Store, source: string, change
   await store.queue.add(Stage.announce, arrived);
   await store.queue.add(Stage.render, [ROOT_PART]);
   if (playbooksChanged) await store.queue.add(Stage.render, (await store.links.customerOwners()).map(customerPart));
-  await dropUnusedBlobs(store, lost);
+  await releaseDocuments(store, source, changes);
   await noteNewest(store, source, changes);
 }
 
-async function dropUnusedBlobs(store: Store, lost: readonly FactRow[]): Promise<void> {
-  const released = lost.filter(({ key }) => parseKey(key).kind === 'document').map((fact) => fact.term);
-  const unused = [...(await store.facts.values(released))].filter(([, users]) => users.length === 0);
-  await store.blobs.remove(unused.map(([name]) => name.slice(term('blob', '').length)));
+/** Removes the original and the cached text of each of these digests that no document has any more. */
+export async function dropUnusedDocuments(store: Store, source: string, digests: readonly string[]): Promise<void> {
+  if (digests.length === 0) return;
+  const users = await store.facts.values(digests.map((digest) => term('blob', digest)));
+  const unused = digests.filter((digest) => digest !== '' && users.get(term('blob', digest))?.length === 0);
+  await store.blobs.remove(unused);
+  for (const digest of unused) {
+    const cached = store.db.query.deleteFrom('entries').where('space', '=', `cache:${source}`);
+    await cached.where('key', '>', `pdf:${digest}:`).where('key', '<', `pdf:${digest};`).execute();
+  }
+}
+
+async function releaseDocuments(store: Store, source: string, changes: readonly Change[]): Promise<void> {
+  const released = changes.flatMap(({ key, before, after }) =>
+    before?.record.kind === 'document' && (after?.record as typeof before.record)?.digest !== before.record.digest
+      ? [{ key, digest: before.record.digest }]
+      : [],
+  );
+  await store.entries('analyses').remove(released.map(({ key }) => key));
+  await dropUnusedDocuments(
+    store,
+    source,
+    released.map(({ digest }) => digest),
+  );
 }
 
 async function noteNewest(store: Store, source: string, changes: readonly Change[]): Promise<void> {

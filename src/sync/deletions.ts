@@ -2,8 +2,7 @@ import { GreppableError } from '../model/errors.js';
 import { parseKey } from '../model/keys.js';
 import type { Store } from '../store/store.js';
 import type { DoomedRow, RecordRow } from '../store/tables.js';
-import { type Change, noteChanges } from './changes.js';
-import { liveVersion } from './ingest.js';
+import { type Change, liveVersion, noteChanges } from './changes.js';
 import { isOlder } from './merge.js';
 import type { Run } from './run.js';
 

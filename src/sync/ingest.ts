@@ -2,10 +2,11 @@ import { term } from '../link/facts.js';
 import type { Batch, Json, Skipped } from '../model/connector.js';
 import { keyOf } from '../model/keys.js';
 import { SourceRecord } from '../model/records.js';
+import { Gate } from '../privacy/exclude/admit.js';
 import { recordRow } from '../store/records.js';
 import type { Store } from '../store/store.js';
-import { type RecordRow, RecordState } from '../store/tables.js';
-import { type Change, noteChanges, type Version } from './changes.js';
+import { RecordState } from '../store/tables.js';
+import { type Change, liveVersion, noteChanges, type Version } from './changes.js';
 import { mergeRecords, revives } from './merge.js';
 import type { Run } from './run.js';
 
@@ -45,18 +46,19 @@ function validate(run: Run, candidate: SourceRecord): { record: SourceRecord; da
   return { record, data };
 }
 
-export function liveVersion(row: RecordRow | undefined): Version | undefined {
-  return row?.state === RecordState.live ? { row, record: JSON.parse(row.data) as SourceRecord } : undefined;
-}
+const versionOf = (source: string, record: SourceRecord, data = JSON.stringify(record)): Version => ({
+  record,
+  row: recordRow(source, record, data),
+});
 
-async function storeRecords(run: Run, store: Store, source: string, batch: Batch, current: boolean): Promise<Ingested> {
+async function storeRecords(
+  run: Run,
+  store: Store,
+  source: string,
+  incoming: readonly Version[],
+  current: boolean,
+): Promise<Ingested> {
   const result: Ingested = { changed: 0, unchanged: 0, skipped: [] };
-  const incoming: Version[] = [];
-  for (const candidate of batch.records ?? []) {
-    const valid = validate(run, candidate);
-    if ('reason' in valid) result.skipped.push(valid);
-    else incoming.push({ record: valid.record, row: recordRow(source, valid.record, valid.data) });
-  }
   const rows = await store.records.rows(incoming.map(({ row }) => row.key));
   const changes = new Map<string, Change & { after: Version }>();
 
@@ -73,11 +75,7 @@ async function storeRecords(run: Run, store: Store, source: string, batch: Batch
       continue;
     }
     const stored = liveVersion(row);
-    let after = version;
-    if (stored) {
-      const record = mergeRecords(stored.record, version.record);
-      after = { record, row: recordRow(source, record, JSON.stringify(record)) };
-    }
+    const after = stored ? versionOf(source, mergeRecords(stored.record, version.record)) : version;
     if (after.row.data === row?.data) {
       result.unchanged++;
       continue;
@@ -93,8 +91,26 @@ async function storeRecords(run: Run, store: Store, source: string, batch: Batch
 
 /** Commits a batch: its records, the work they cause and its cursors, all or nothing. */
 export function ingest(run: Run, source: string, batch: Batch, current: boolean): Promise<Ingested> {
+  const skipped: Skipped[] = [];
+  const valid: Version[] = [];
+  for (const candidate of batch.records ?? []) {
+    const checked = validate(run, candidate);
+    if ('reason' in checked) skipped.push(checked);
+    else valid.push(versionOf(source, checked.record, checked.data));
+  }
+
   return run.store.transaction(async (store) => {
-    const result = await storeRecords(run, store, source, batch, current);
+    const gate = await Gate.open(run, store);
+    const admitted = await gate?.admit(
+      source,
+      valid.map(({ record }) => record),
+    );
+    const incoming = admitted?.map((record) => versionOf(source, record)) ?? valid;
+    const count = valid.length - incoming.length;
+    // Naming them would put into logs what is kept out of the tree.
+    if (count > 0)
+      skipped.push({ item: 'some records', reason: 'they are excluded or forgotten', byRule: true, count });
+    const result = await storeRecords(run, store, source, incoming, current);
 
     // After the records, whose changes may have released an original that another file now has.
     const blobs = batch.blobs ?? [];
@@ -103,12 +119,14 @@ export function ingest(run: Run, source: string, batch: Batch, current: boolean)
     await store.queue.fire(users.keys());
 
     await store.deletions.doom(
-      (batch.deleted ?? []).map((ref) => ({
-        key: keyOf(source, ref),
-        source,
-        version: ref.version ?? null,
-        state: RecordState.deleted,
-      })),
+      (batch.deleted ?? [])
+        .filter((ref) => !gate?.bars(keyOf(source, ref)))
+        .map((ref) => ({
+          key: keyOf(source, ref),
+          source,
+          version: ref.version ?? null,
+          state: RecordState.deleted,
+        })),
     );
     await store.deletions.markSeen(source, batch.present?.map((ref) => keyOf(source, ref)) ?? []);
     for (const selection of batch.complete ?? []) await store.deletions.doomUnseen(source, selection);
@@ -117,6 +135,6 @@ export function ingest(run: Run, source: string, batch: Batch, current: boolean)
     const saved = store.entries<Json>(cursorSpace(source));
     await saved.setMany(cursors.filter(([, value]) => value !== null));
     await saved.remove(cursors.filter(([, value]) => value === null).map(([key]) => key));
-    return result;
+    return { ...result, skipped: [...skipped, ...result.skipped] };
   });
 }

@@ -1,4 +1,8 @@
 import type { SourceSettings } from '../config/load.js';
+import { finishForgetting } from '../privacy/exclude/cleanup.js';
+import { clearLeftovers } from '../privacy/exclude/leftovers.js';
+import { applyExclusions } from '../privacy/exclude/settings.js';
+import { eraseExcluded } from '../privacy/exclude/sweep.js';
 import { analyseDocuments } from './analyse-step.js';
 import { auditTree } from './files/audit.js';
 import { recoverJournal } from './files/journal.js';
@@ -24,6 +28,8 @@ export async function prepare(
   await findInputFolders(run, from);
   await applySettings(run, full);
   await recoverJournal(run);
+  await finishForgetting(run);
+  await applyExclusions(run);
   await auditTree(run, full);
 }
 
@@ -38,6 +44,7 @@ export async function pullAll(run: Run, jobs: readonly SourceJob[]): Promise<voi
 
 /** Turns queued changes into queued parts. */
 export async function link(run: Run): Promise<void> {
+  await eraseExcluded(run);
   await linkChanged(run);
   await planParts(run);
   await analyseDocuments(run);
@@ -49,6 +56,7 @@ export async function finish(run: Run): Promise<void> {
   await assembleChanged(run);
   await followMoves(run);
   await removeOrphans(run);
+  await clearLeftovers(run);
   const unassigned = await store.links.unassignedCounts();
   for (const source of report.sources) source.unassigned = unassigned[source.name] ?? 0;
   report.ok = report.sources.every(({ errors }) => errors.length === 0);

@@ -1,0 +1,54 @@
+import { sql } from 'kysely';
+import { customerIdOf } from '../../store/links.js';
+import { Stage } from '../../store/queue.js';
+import type { Store } from '../../store/store.js';
+import { modelResults, storedAnalyses } from '../../sync/analyse-step.js';
+import { customerPart, splitKey } from '../../sync/parts/keys.js';
+import type { Run } from '../../sync/run.js';
+import { erasedFrom } from './erase.js';
+
+/** A watch is removed only by firing, and these name an owner that is gone. */
+async function dropWatches(store: Store, owners: readonly string[]): Promise<void> {
+  const { query } = store.db;
+  const tasks = owners.flatMap((owner) => [customerPart(owner), `loose:${owner}`]);
+  await query.deleteFrom('watches').where(store.db.oneOf('task', tasks)).execute();
+  const chats = await query.selectFrom('watches').select('task').distinct().where('task', 'like', 'chat:%').execute();
+  const theirs = chats.map(({ task }) => task).filter((task) => owners.includes(splitKey(splitKey(task)[1])[1]));
+  await query.deleteFrom('watches').where(store.db.oneOf('task', theirs)).execute();
+}
+
+async function dropUnusedModelResults(store: Store): Promise<void> {
+  const shown = new Set(
+    Array.from((await storedAnalyses(store).all()).values(), ({ analysis }) => JSON.stringify(analysis)),
+  );
+  const unused = [...(await modelResults(store).all())].filter(([, result]) => !shown.has(JSON.stringify(result)));
+  await modelResults(store).remove(unused.map(([id]) => id));
+}
+
+/** Rewrites an SQLite state from its live rows, and empties its log. Says whether a reader kept that from finishing. */
+export async function compact({ db }: Store): Promise<'done' | 'busy'> {
+  if (db.engine !== 'sqlite' || db.query.isTransaction) return 'done';
+  await sql`vacuum`.execute(db.query);
+  const { rows } = await sql<{ busy: number }>`pragma wal_checkpoint(truncate)`.execute(db.query);
+  return rows[0]?.busy ? 'busy' : 'done';
+}
+
+/** Once the tree no longer shows what was erased, clears the traces of it that are left in the state. */
+export async function clearLeftovers(run: Run): Promise<void> {
+  const names = [...(await erasedFrom(run.store).all()).keys()];
+  if (names.length === 0) return;
+  await run.store.transaction(async (store) => {
+    const vanished: string[] = [];
+    for (const owner of names.filter(Boolean)) {
+      if (!(await store.links.any(owner))) vanished.push(owner);
+    }
+    await dropWatches(store, vanished);
+    await dropUnusedModelResults(store);
+    await store.queue.done(Stage.announce, vanished.map(customerPart));
+    await store.entries('moved-analyses').remove(vanished.flatMap((owner) => customerIdOf(owner) ?? []));
+    // The empty name stays until the file is compacted, so that a killed run's successor does that.
+    await erasedFrom(store).remove(names.filter(Boolean));
+  });
+  if ((await compact(run.store)) === 'done') await erasedFrom(run.store).remove(['']);
+  else run.warn("Another process is reading the state, so erased data stays in the state's log until the next sync.");
+}

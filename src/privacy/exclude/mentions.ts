@@ -1,0 +1,37 @@
+import { nameKey } from '../../link/names.js';
+import { EMAIL } from '../contacts.js';
+import { type Finding, replaceFindings } from '../finding.js';
+
+export const REMOVED = '[removed]';
+
+export function withoutAddresses(text: string, isTheirs: (address: string) => boolean): string {
+  if (!/@|%40/.test(text)) return text;
+  return text.replace(EMAIL, (written) => {
+    // In "dana@acme.com.Thanks" and "_dana@acme.com_" the address is only a part of what looks like one.
+    for (let end = written.length; end > written.search(/@|%40/); end = written.lastIndexOf('.', end - 1)) {
+      const address = written.slice(0, end).replace('%40', '@').replace(/%2B/i, '+');
+      if (isTheirs(address) || isTheirs(address.replace(/^_+/, ''))) return REMOVED + written.slice(end);
+    }
+    return written;
+  });
+}
+
+const MOST_WORDS = 5;
+
+/** Replaces each run of two or more words whose `nameKey` is theirs. */
+export function withoutNames(text: string, isTheirs: (key: string) => boolean): string {
+  const words = Array.from(text.matchAll(/[\p{L}\p{N}\p{M}]+/gu), ({ 0: word, index }) => ({
+    key: nameKey(word),
+    start: index,
+    end: index + word.length,
+  }));
+  const findings: Finding[] = [];
+  for (const [index, { key: first, start }] of words.entries()) {
+    let key = first;
+    for (const next of words.slice(index + 1, index + MOST_WORDS)) {
+      key += next.key;
+      if (isTheirs(key)) findings.push({ start, end: next.end, mark: REMOVED });
+    }
+  }
+  return findings.length > 0 ? replaceFindings(text, findings) : text;
+}
