@@ -1,6 +1,6 @@
 import type { Config } from '../config/load.js';
-import { GreppableError } from '../model/errors.js';
-import { findInputFolders } from '../sync/prepare.js';
+import { GreppableError, UsageError } from '../model/errors.js';
+import { findInputFolders, missedConfig } from '../sync/prepare.js';
 import { createRun, type Run, type RunOptions } from '../sync/run.js';
 import { hasState, openTarget, type StateOptions, withState } from '../sync/state.js';
 
@@ -18,6 +18,9 @@ export async function withStoredRun<T>(
   const target = await openTarget(config);
   return withState(config, options, async ({ store }) => {
     const run = createRun(config, store, target, options);
+    // A command that locks the state may write the tree, and would do so by the wrong settings.
+    const missed = options.lockAs && (await missedConfig(run));
+    if (missed) throw new UsageError(`${config.output} was synced with a config. Add --config ${missed}`);
     await findInputFolders(run);
     return work(run);
   });

@@ -1,9 +1,11 @@
+import { existsSync } from 'node:fs';
 import { relative, sep } from 'node:path';
 import { isUrl } from '../config/load.js';
 import { FACT_KINDS, factsOf } from '../link/facts.js';
 import { sha256 } from '../model/digest.js';
 import { UsageError } from '../model/errors.js';
 import { keyOf } from '../model/keys.js';
+import type { RenderSettings } from '../model/layout.js';
 import { MASK_REVISION } from '../privacy/mask.js';
 import { Stage } from '../store/queue.js';
 import type { Store } from '../store/store.js';
@@ -17,6 +19,7 @@ const CORE_REVISION = 1;
 interface Applied {
   facts: string;
   tree: string;
+  file: string | undefined;
 }
 
 function folderInTree(tree: string, input: string): string[] {
@@ -52,22 +55,36 @@ async function rebuildFacts(run: Run, store: Store): Promise<void> {
   }
 }
 
+/** The config file that shaped the tree, when this run has none although that file is still there. */
+export async function missedConfig({ config, store }: Pick<Run, 'config' | 'store'>): Promise<string | undefined> {
+  const file = config.file ? undefined : (await store.entries<Applied>('settings').get('applied'))?.file;
+  return file && existsSync(file) ? file : undefined;
+}
+
 /** Makes a changed config take effect from the store alone, by queueing everything that it could reach. */
 export async function applySettings(run: Run, everything: boolean): Promise<void> {
   const { config, rules, settings, inputFolders, analyser } = run;
   const digest = (...values: unknown[]): string => sha256(JSON.stringify([CORE_REVISION, ...values]));
   const layouts = config.layouts.map(({ name, version }) => [name, version]);
   const wanted: Applied = {
+    file: config.file,
     facts: digest(rules.ownDomains, rules.idField),
     tree: digest(rules, settings, layouts, inputFolders, analyser?.id, config.mask, MASK_REVISION),
   };
   const applied = await run.store.entries<Applied>('settings').get('applied');
   if (!everything && applied?.tree === wanted.tree) return;
+  const missed = applied?.tree !== wanted.tree && (await missedConfig(run));
+  if (missed) {
+    run.warn(
+      `This run has no config, so the tree loses the settings of ${missed}. To get them back, sync with --config and that file.`,
+    );
+  }
 
   await run.store.transaction(async (store) => {
     if (everything || applied?.facts !== wanted.facts) await rebuildFacts(run, store);
     await store.queue.addEverything();
     await store.queue.add(Stage.render, [ROOT_PART]);
     await store.entries<Applied>('settings').set('applied', wanted);
+    await store.entries<RenderSettings>('settings').set('render', settings);
   });
 }

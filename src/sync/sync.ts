@@ -41,7 +41,7 @@ export async function syncWith(config: Config, options: SyncOptions, analyser?: 
   return withState(config, { lockAs: 'greppable sync', create: !dryRun }, async ({ store, secrets }) => {
     const jobs = plan(secrets);
     const lost = await isStateLost({ store, target });
-    const claim = (await treeClaim(store).get('tree')) ?? (lost ? 'adopting' : 'owned');
+    const claim = lost || adopt ? 'adopting' : ((await treeClaim(store).get('tree')) ?? 'owned');
 
     if (dryRun || (lost && !adopt)) {
       return store.rehearse(async (rehearsed) => {

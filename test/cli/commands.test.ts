@@ -103,6 +103,16 @@ test('check reports an export that is there and one that is not', async () => {
   );
 });
 
+test("a tree's config is not dropped unnoticed when a command runs from another folder", async () => {
+  const { out } = await synced();
+  const elsewhere = (...args) => greppable(args, { cwd: tempDir() });
+  expect(await elsewhere('verify', '--repair', '--tree', out)).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(/--config .*greppable\.yaml/),
+  });
+  expect((await elsewhere('sync', '--offline', '--out', out)).stderr).toMatch(/warning: This run has no config/);
+});
+
 test('verify finds what differs and changes nothing, until --repair', async () => {
   const { run, out, cwd } = await synced();
   const good = readTree(out);

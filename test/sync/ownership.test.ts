@@ -1,4 +1,5 @@
 import {
+  cpSync,
   existsSync,
   mkdirSync,
   readdirSync,
@@ -160,6 +161,20 @@ describe('lost state', () => {
     expect(tree.read()).toMatchObject({ [TICKET]: before[TICKET], [SUMMARY]: 'my summary' });
     await tree.put([account('A', 'Acme PLC')]);
     expect(tree.read()['customers/cust_A/profile.json']).toContain('Acme PLC');
+  });
+
+  test('restored from a backup, takes over the files written since with --adopt', async () => {
+    const tree = await synced();
+    const state = join(tree.dir, '.greppable');
+    cpSync(state, join(tree.dir, 'backup'), { recursive: true });
+    await tree.put([ticket('2', { accountId: 'A' })]);
+    rmSync(state, { recursive: true });
+    renameSync(join(tree.dir, 'backup'), state);
+
+    const edited = [ticket('2', { accountId: 'A', subject: 'edited since' })];
+    expect((await tree.put(edited)).warnings).toEqual([expect.stringContaining('ticket_2.md was not written')]);
+    await tree.put(edited, { adopt: true });
+    expect(tree.foldersWith('edited since')).toEqual(['customers/cust_A']);
   });
 
   test('is not assumed of a folder that only holds other files', async () => {

@@ -7,9 +7,14 @@ import { breathe, type Run } from '../run.js';
 import { isInput } from './publish.js';
 
 /** The row as it should now be, or `null` if it is right. An empty digest has the file written again. */
-async function review({ target }: Run, row: FileRow, stamp: string | null, readAll: boolean): Promise<FileRow | null> {
+async function review(
+  { target, adopting }: Run,
+  row: FileRow,
+  stamp: string | null,
+  readAll: boolean,
+): Promise<FileRow | null> {
   if (stamp === null) return { ...row, stamp, digest: '', theirs: 0 };
-  if (row.theirs) return null;
+  if (row.theirs) return adopting && !row.editable ? { ...row, stamp, digest: '', theirs: 0 } : null;
   if (row.digest === '') return { ...row, stamp, theirs: row.stamp === null ? row.editable : 0 };
   if (stamp === row.stamp && !readAll) return null;
   const content = await target.read(row.path);
@@ -27,7 +32,8 @@ export async function auditTree(run: Run, readAll: boolean): Promise<void> {
     const doubtful = new Map<string, string | null>();
     for (const [index, { path, stamp }] of page.entries()) {
       const found = stamps[index] ?? null;
-      if ((readAll || found === null || found !== stamp) && !isInput(run, path)) doubtful.set(path, found);
+      if ((readAll || run.adopting || found === null || found !== stamp) && !isInput(run, path))
+        doubtful.set(path, found);
     }
     const changed: FileRow[] = [];
     for (const row of (await run.store.manifest.at([...doubtful.keys()])).values()) {
