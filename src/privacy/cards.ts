@@ -33,7 +33,7 @@ function isLabelledOtherwise(before: string): boolean {
 }
 
 export const cards: Detector = {
-  hint: /\d{4}[ \u00a0.-]?\d{4}[ \u00a0.-]?\d\d/,
+  hint: /[2-6]\d\d\d[ \u00a0.-]?\d\d\d\d[ \u00a0.-]?\d\d[ \u00a0.-]?\d\d/,
   find: (text, label) =>
     findAll(text, WRITTEN_LIKE_A_CARD, '[masked card]', ({ 1: written = '', index }) => {
       const digits = written.replace(/\D/g, '');

@@ -10,10 +10,13 @@ interface Rule {
 }
 
 /**
- * Left out: rules for whole files, rules that hide a whole address instead of its password, one that reports the wrong
+ * Left out: rules for whole files or several lines, rules that hide a whole address instead of its password, one that reports the wrong
  * range, and the one that would let a ticket switch masking off with a comment.
  */
-const UNUSED = /-(?:gcp|basicauth|database-connection-string|aws|filter-comments)$/;
+const UNUSED = /-(?:gcp|basicauth|database-connection-string|aws|privatekey|filter-comments)$/;
+
+/** How the tokens of the other rules begin. Extend it when a new version brings new rules. */
+export const SECRETLINT_PREFIX = /gh[pousr]_|github_pat_|npm_|xox.-|xapp-|hooks\.slack|sk-|lin_api_|SG\.|shp.._|ops_ey/;
 
 function load(): (text: string) => [number, number][] {
   const { rules } = createRequire(import.meta.url)('@secretlint/secretlint-rule-preset-recommend') as { rules: Rule[] };

@@ -1,15 +1,17 @@
 import { type Detector, type Finding, findAll } from './finding.js';
-import { secretlintRanges } from './secretlint.js';
+import { SECRETLINT_PREFIX, secretlintRanges } from './secretlint.js';
 
 export const SECRET = '[masked secret]';
 const SHORTEST_TOKEN = 20;
+/** How much of a token may come before its long run, as a webhook's address does. */
+const LONGEST_LEAD_IN = 200;
 
 /** Common tokens that secretlint's rules do not cover. */
 const MORE_TOKENS = new RegExp(
   `(?<![A-Za-z0-9])(?:${[
     /(?:AKIA|ASIA)[A-Z0-9]{16}(?![A-Za-z0-9])/, // AWS
     /(?:[sr]k_(?:live|test)|whsec|hf|gsk|do[por]_v1|dckr_pat)_[A-Za-z0-9]{16,}/, // Stripe, Hugging Face, Groq and others
-    /(?:glpat|GOCSPX|pypi|xox[a-z])-[\w-]{20,}/, // GitLab, Google, PyPI, Slack
+    /(?:glpat|GOCSPX|pypi|xapp|xox[a-z])-[\w-]{20,}/, // GitLab, Google, PyPI, Slack
     /sk-[\w-]{20,}/, // model providers
     /(?:AIza|ya29\.)[\w-]{30,}/, // Google
     /ATATT[\w=-]{30,}/, // Atlassian
@@ -27,14 +29,30 @@ const MORE_TOKENS = new RegExp(
 const looksRandom = (text: string): boolean =>
   (/\d/.test(text) && /[A-Za-z]/.test(text)) || (text.match(/[a-z][A-Z]/g)?.length ?? 0) * 6 > text.length;
 
-const tokens: Detector = {
-  hint: /[\w-]{20}|ops_ey|eyJ/,
-  find: (text) => [
-    ...secretlintRanges(text)
+/** Spelt out, which V8 searches three times as fast as a count in braces. */
+const LONG_RUN = new RegExp('[\\w-]'.repeat(SHORTEST_TOKEN));
+const LONG_RUN_TO_WORD_END = new RegExp(`${LONG_RUN.source}\\S*`, 'g');
+
+function tokensIn(word: string): Finding[] {
+  return [
+    ...secretlintRanges(word)
       .filter(([start, end]) => end - start >= SHORTEST_TOKEN)
       .map(([start, end]) => ({ start, end, mark: SECRET })),
-    ...findAll(text, MORE_TOKENS, SECRET, ([token]) => /^A[KS]IA/.test(token) || looksRandom(token)),
-  ],
+    ...findAll(word, MORE_TOKENS, SECRET, ([token]) => !/^(?:sk-|pypi-|hf_)/.test(token) || looksRandom(token)),
+  ];
+}
+
+/** No token holds a space, so the rules see only the words that are long enough. */
+const tokens: Detector = {
+  hint: LONG_RUN,
+  find: (text) =>
+    Array.from(text.matchAll(LONG_RUN_TO_WORD_END)).flatMap(({ 0: tail, index }) => {
+      let from = index;
+      while (text.charCodeAt(from - 1) > 32 && index - from < LONGEST_LEAD_IN) from--;
+      const word = text.slice(from, index + tail.length);
+      const found = SECRETLINT_PREFIX.test(word) || word.search(MORE_TOKENS) >= 0 ? tokensIn(word) : [];
+      return found.map(({ start, end, mark }) => ({ start: from + start, end: from + end, mark }));
+    }),
 };
 
 const KEY_START = /-----BEGIN [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)?-----/g;
@@ -79,7 +97,7 @@ function isPassword({ 0: whole, 1: value = '' }: RegExpExecArray): boolean {
 
 /** Secrets with no shape of their own, known by the word before them. */
 const labelled: Detector = {
-  hint: /(?:word|wd|phrase|code|secret|token|key)["']?[ \t]{0,4}(?:[:=]|is[: ])|bearer |authorization:/i,
+  hint: /(?:[:=]| is)(?<=(?:word|wd|phrase|code|secret|token|key|authorization)["']?[ \t]{0,3}(?:[:=]| is))|bearer /i,
   find: (text) => [
     ...findAll(text, PASSWORD, SECRET, isPassword),
     ...findAll(text, CREDENTIAL, SECRET, ([, value = '']) => looksRandom(value) && !PLACEHOLDER.test(value)),

@@ -10,6 +10,8 @@ export const TOKENS = {
   npm: `np${'m'}_${random(36)}`,
   shopify: `shp${'at'}_${random(32)}`,
   linear: `lin_${'api'}_${random(40)}`,
+  anthropic: `s${'k'}-ant-api03-${random(93)}AA`,
+  slackApp: `xa${'pp'}-1-A0123ABCD-1234567890123-${random(64)}`,
   aws: `AK${'IA'}${random(16).toUpperCase()}`,
   stripe: `sk_${'live'}_${random(24)}`,
   openai: `s${'k'}-proj-${random(48)}`,
