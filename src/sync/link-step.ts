@@ -39,7 +39,7 @@ export function plainName(thing: Thing): string | null {
   }
 }
 
-function linkRow(key: string, thing: Thing, link: Link): LinkRow {
+export function linkRow(key: string, thing: Thing, link: Link): LinkRow {
   const { kind, source } = thing;
   const at = filedAt(thing);
   const name = plainName(thing);

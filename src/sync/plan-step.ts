@@ -19,7 +19,11 @@ export const chatCuts = (store: Store): Entries<ChatCut> => store.entries('chat-
 
 const monthOf = (place: string, timezone: string): string => localMonth(place.slice(0, 24), timezone);
 
-async function findCut(store: Store, channels: readonly string[], timezone: string): Promise<ChatCut | undefined> {
+export async function findCut(
+  store: Store,
+  channels: readonly string[],
+  timezone: string,
+): Promise<ChatCut | undefined> {
   let newest: string[] = [];
   for (const channel of channels) {
     const places = await store.records.places(channel, 'desc', RECENT_MESSAGES + 1);

@@ -20,7 +20,7 @@ const LOADERS: Record<Part['type'], [Loader, number]> = {
   root: [loadRoot, 1],
 };
 
-function* groups(keys: readonly string[]): Iterable<[Loader, string[]]> {
+export function* groups(keys: readonly string[]): Iterable<[Loader, string[]]> {
   for (let start = 0; start < keys.length; ) {
     const [type, rest] = splitKey(keys[start] as string);
     const [loader, most] = LOADERS[type as Part['type']];
