@@ -2,13 +2,9 @@ import { z } from 'zod';
 
 const count = z.number().nonnegative();
 
-/**
- * One line of a trace. `gen_ai.*` and `error.*` are OpenTelemetry's attribute names. Only the first three keys are
- * required and unknown ones are kept, so that any agent can write this form.
- */
-export const TraceLine = z.looseObject({
+const Attributes = z.looseObject({
   /** When the operation began. */
-  time: z.iso.datetime({ offset: true }),
+  time: z.iso.datetime({ offset: true, error: 'expected a time with its zone, such as 2025-01-31T09:30:00Z' }),
   /** The run. */
   'gen_ai.conversation.id': z.string().min(1),
   /** Ours are `execute_tool`, `chat` (one model call) and `invoke_agent` (a whole task, written when it ends). */
@@ -32,10 +28,19 @@ export const TraceLine = z.looseObject({
   'gen_ai.usage.input_tokens': count.optional(),
   'gen_ai.usage.output_tokens': count.optional(),
 
-  /** Ours are the values of `ErrorType`. */
-  'error.type': z.string().optional(),
+  /** Ours are the values of `ErrorType`. Others may write a status code. */
+  'error.type': z.union([z.string(), z.number().transform(String)]).optional(),
   'error.message': z.string().optional(),
 });
+
+/**
+ * One line of a trace. `gen_ai.*` and `error.*` are OpenTelemetry's attribute names. Only the first three keys are
+ * required and unknown ones are kept, so that any agent can write this form.
+ */
+export const TraceLine = Attributes.refine(
+  (line) => line['gen_ai.operation.name'] !== 'execute_tool' || line['gen_ai.tool.name'] !== undefined,
+  { error: 'a tool call needs gen_ai.tool.name' },
+);
 export type TraceLine = z.infer<typeof TraceLine>;
 
 export type ErrorType =

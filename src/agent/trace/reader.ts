@@ -1,9 +1,8 @@
 import { createReadStream, existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { createInterface } from 'node:readline';
 import { UsageError } from '../../model/errors.js';
 import { compareText } from '../../model/order.js';
-import { parseJson, problemsOf } from '../validation.js';
+import { isObject, parseJson, problemsOf } from '../validation.js';
 import { TraceLine } from './line.js';
 
 /** A folder's trace files, oldest first. */
@@ -27,15 +26,40 @@ export function findRun(folder: string, run: string): string {
   return file;
 }
 
+async function* linesOf(chunks: AsyncIterable<string>): AsyncIterable<string> {
+  let unfinished = '';
+  for await (const chunk of chunks) {
+    const lines = chunk.split('\n');
+    lines[0] = unfinished + lines[0];
+    unfinished = lines.pop() ?? '';
+    yield* lines;
+  }
+  yield unfinished;
+}
+
+/** Other agents write `null` for an attribute that does not apply. */
+function withoutNulls(value: unknown): unknown {
+  if (!isObject(value) || !Object.values(value).includes(null)) return value;
+  return Object.fromEntries(Object.entries(value).filter(([, attribute]) => attribute !== null));
+}
+
 /** A line that is no trace line, such as the last one of a killed run, is passed over with a warning. */
-export async function* readTrace(file: string, warn: (message: string) => void): AsyncIterable<TraceLine> {
+export async function* parseTrace(
+  label: string,
+  chunks: AsyncIterable<string>,
+  warn: (message: string) => void,
+): AsyncIterable<TraceLine> {
   let number = 0;
-  for await (const text of createInterface({ input: createReadStream(file), crlfDelay: Number.POSITIVE_INFINITY })) {
+  for await (const text of linesOf(chunks)) {
     number++;
     if (text.trim() === '') continue;
     const value = parseJson(text.trim());
-    const line = TraceLine.safeParse(value);
+    const line = TraceLine.safeParse(withoutNulls(value));
     if (line.success) yield line.data;
-    else warn(`${file}:${number}: skipped: ${value === undefined ? 'not JSON' : problemsOf(line.error).join('; ')}`);
+    else warn(`${label}:${number}: skipped: ${value === undefined ? 'not JSON' : problemsOf(line.error).join('; ')}`);
   }
+}
+
+export function readTrace(file: string, warn: (message: string) => void): AsyncIterable<TraceLine> {
+  return parseTrace(file, createReadStream(file, 'utf8'), warn);
 }

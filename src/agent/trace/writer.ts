@@ -33,10 +33,10 @@ export function traceTo(write: (line: TraceLine) => void): Trace {
   };
 }
 
-/** A new run in `<folder>/<run>.jsonl`, or nowhere for `false`. A folder that cannot be written costs one warning. */
-export function openTrace(folder: string | false, warn: (message: string) => void): Trace {
+/** Writes lines to `<folder>/<run>.jsonl`, or nowhere for `false`. A folder that cannot be written costs one warning. */
+export function appendTo(folder: string | false, warn: (message: string) => void): (line: TraceLine) => void {
   let warned = false;
-  return traceTo((line) => {
+  return (line) => {
     if (folder === false) return;
     try {
       mkdirSync(folder, { recursive: true, mode: 0o700 });
@@ -46,5 +46,9 @@ export function openTrace(folder: string | false, warn: (message: string) => voi
       if (!warned) warn(`Cannot write traces (${messageOf(error)}). Name another folder for them, or turn them off.`);
       warned = true;
     }
-  });
+  };
+}
+
+export function openTrace(folder: string | false, warn: (message: string) => void): Trace {
+  return traceTo(appendTo(folder, warn));
 }
