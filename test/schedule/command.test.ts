@@ -74,6 +74,7 @@ it.each([
   [`${NOTES}schedule: "61 * * * *"`, [], 'greppable.yaml:4: schedule: 61 is no valid minute'],
   [`${NOTES}    schedule: "0 0 30 2 *"`, [], 'greppable.yaml:4: sources.notes.schedule: 30 2 is an impossible day'],
   [`${NOTES}schedule: hourly`, [], 'greppable.yaml:4: schedule: is not a cron expression'],
+  [`${NOTES}schedule: "0 * * * *"`, ['--cluster', '--listen', '127.0.0.1:0'], 'cannot be used with'],
   [NOTES, [], 'Nothing is scheduled'],
   [`${NOTES}schedule: "0 * * * *"`, ['--listen', '9464'], '--listen takes HOST:PORT'],
 ])('refuses %j %j', async (config, flags, message) => {

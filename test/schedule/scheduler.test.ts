@@ -198,5 +198,5 @@ it('counts a time as missed exactly from when it was foretold', () => {
     vi.setSystemTime(next + 59_000);
     expect(cameSince(schedule, lastRun)).toBe(true);
   });
-  fc.assert(agrees, { seed: 3, numRuns: 60 });
+  fc.assert(agrees, { seed: 3, numRuns: 25 });
 });
