@@ -17,6 +17,8 @@ export type FactType =
   /** A domain of an account's contacts or of the people on its calls: weaker than its website. */
   | 'people-domain'
   | 'lead-domain'
+  /** A lead's company, with or without its legal form. */
+  | 'lead-name'
   /** A domain met on a call that names no account. The value is the domain. */
   | 'caller'
   /** An account id that a call names. The value is its name there, or empty. */
@@ -96,6 +98,8 @@ export function factsOf(record: SourceRecord, rules: LinkRules): Fact[] {
     case 'lead':
       offer('lead-email', record.email && normalEmail(record.email), record.id);
       offer('lead-domain', domainOf(record.email), record.id);
+      for (const key of new Set([nameKey(record.company ?? ''), shortNameKey(record.company ?? '')]))
+        offer('lead-name', key, record.id);
       break;
     case 'call': {
       const [account, ...others] = record.accounts ?? [];

@@ -127,6 +127,7 @@ export class Finder {
     if (known) return this.byIds([id]);
     // An account that `customers.where` leaves out still holds its name, which must not pass to a similar one.
     const holdsName = directory.values(term('name', name)).length > 0;
+    const shortNamed = holdsName ? [] : directory.values(term('short-name', name));
     return first(
       () => (this.rules.idField ? this.byFact('number', [token.replace(/^cust_/, '').toLowerCase()]) : []),
       () => (host ? this.byCallDomain(host, useEntries) : []),
@@ -134,10 +135,12 @@ export class Finder {
         holdsName
           ? this.byFact('name', [name])
           : distinct(
-              directory
-                .values(term('short-name', name))
-                .flatMap((value) => (value.includes('.') ? this.byCallDomain(value, useEntries) : this.byIds([value]))),
+              shortNamed.flatMap((value) =>
+                value.includes('.') ? this.byCallDomain(value, useEntries) : this.byIds([value]),
+              ),
             ),
+      // Strangers type a lead's company into web forms, so it never leads to a customer-facing folder.
+      () => (holdsName || shortNamed.length > 0 ? [] : this.byFact('lead-name', [name]).filter(({ lead }) => lead)),
     );
   }
 }

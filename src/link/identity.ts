@@ -16,6 +16,12 @@ export interface Identity {
 /** Calls name leads that were never synced, and only the id's prefix tells them from accounts. */
 const LEAD_PREFIX = '00Q';
 
+/** An API writes a checkbox as `true` or `false`, an export as `1` or `0`. */
+function comparable(value: string): string {
+  const text = value.trim().toLowerCase();
+  return text === '1' ? 'true' : text === '0' ? 'false' : text;
+}
+
 const mergeHeads = new WeakMap<LinkRules, Map<string, string>>();
 
 /** Decides which customer an account, lead or domain is: merges, conversions, roll-ups and the filter. */
@@ -94,8 +100,8 @@ export class Identities {
     const account = this.account(id);
     if (!account) return !isAncestor;
     return conditions.every(([field, allowed]) => {
-      const value = fieldValue(account.fields, field)?.trim().toLowerCase();
-      return allowed.some((candidate) => candidate.toLowerCase() === value);
+      const value = fieldValue(account.fields, field);
+      return value !== null && allowed.some((candidate) => comparable(candidate) === comparable(value));
     });
   }
 

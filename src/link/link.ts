@@ -1,11 +1,13 @@
-import type { Audience, RecordRef, Stored } from '../model/records.js';
+import type { RecordRef, Stored } from '../model/records.js';
+import { decide, type Link, unassigned } from './decision.js';
 import { companyDomain, emailHost } from './domains.js';
+import { byEntries, byIdEntry } from './entries.js';
 import { outsideHosts, outsiders, soleDomain } from './facts.js';
 import { distinct, type Finder } from './finder.js';
-import type { Identity } from './identity.js';
 import { nameKey } from './names.js';
 import { CUSTOMER_PLACEHOLDER, matches } from './patterns.js';
-import type { Entry, LinkRules } from './rules.js';
+
+export { describeCustomer, type Link, type Rule } from './decision.js';
 
 /** The kinds that are linked. The others are parts of these, or only give names. */
 export type Thing = Stored<
@@ -22,45 +24,7 @@ export type Thing = Stored<
   | 'note'
 >;
 
-export type Rule =
-  'config' | 'pattern' | 'crm-id' | 'contact-email' | 'lead-email' | 'domain' | 'company-name' | 'folder-name' | 'none';
-
-export interface Link {
-  customer: Identity | null;
-  /** The rule that decided, whether it found one customer or several. */
-  rule: Rule;
-  /** What the rule went by or, without a customer, why there is none. */
-  reason: string;
-  /** Set when the rule found several. */
-  candidates?: Identity[];
-  audience: Audience;
-  /** An id that the customer would have had from this thing alone. */
-  alias?: string;
-}
-
-const MAX_CANDIDATES = 20;
 const MAX_HOPS = 8;
-
-export const describeCustomer = ({ id, name }: Pick<Identity, 'id' | 'name'>): string =>
-  name ? `${name} (${id})` : id;
-
-const unassigned = (reason: string, rule: Rule = 'none'): Link => ({
-  customer: null,
-  rule,
-  reason,
-  audience: 'internal',
-});
-
-/** One level of rules. No candidate passes to the next level; two end the search, since a wrong link leaks data. */
-function decide(rule: Rule, evidence: string, candidates: Identity[], audience: Audience = 'internal'): Link | null {
-  const [customer, other] = candidates;
-  if (!customer) return null;
-  if (!other) return { customer, rule, reason: evidence, audience };
-  const shown = candidates.slice(0, MAX_CANDIDATES);
-  const more = candidates.length > shown.length ? ` and ${candidates.length - shown.length} more` : '';
-  const reason = `${evidence} fits ${candidates.length} customers: ${shown.map(describeCustomer).join(', ')}${more}`;
-  return { ...unassigned(reason, rule), candidates: shown };
-}
 
 function byCrmIds(finder: Finder, what: string, ids: readonly (string | null | undefined)[]): Link | null {
   const named = [...new Set(ids.filter((id) => typeof id === 'string' && id !== ''))] as string[];
@@ -70,38 +34,6 @@ function byCrmIds(finder: Finder, what: string, ids: readonly (string | null | u
     decide('crm-id', evidence, finder.byIds(named)) ??
     unassigned(`${evidence} is left out by customers.where`, 'crm-id')
   );
-}
-
-/** Entries that name their customer come before patterns, so that one can settle what a pattern cannot. */
-function byEntries(
-  finder: Finder,
-  list: keyof LinkRules['links'],
-  subjects: readonly string[],
-  audience: Audience = 'internal',
-): Link | null {
-  const entries = finder.rules.links[list];
-  const named = entries.filter((entry) => entry.customer);
-  const patterns = entries.filter((entry) => entry.match.includes(CUSTOMER_PLACEHOLDER));
-  // Several subjects (an issue's labels) are one level: each gets its first entry, and they must agree.
-  const hits: { entry: Entry; tokens: string[]; found: Identity[] }[] = [];
-  for (const group of [named, patterns]) {
-    for (const subject of subjects) {
-      const tried = group
-        .map((entry) => ({ entry, tokens: finder.tokensOf(entry, subject) }))
-        .filter(({ tokens }) => tokens.length > 0)
-        .map((hit) => ({ ...hit, found: distinct(hit.tokens.flatMap((token) => finder.named(token))) }));
-      const hit = (group === patterns && tried.find(({ found }) => found.length > 0)) || tried[0];
-      if (hit) hits.push(hit);
-    }
-    if (hits.length > 0 && list !== 'labels') break;
-  }
-  const hit = hits.find(({ found }) => found.length === 0) ?? hits[0];
-  if (!hit) return null;
-  const { entry, tokens, found } = hit;
-  const rule = entry.customer ? 'config' : 'pattern';
-  const evidence = `links.${list} "${entry.match}"`;
-  if (found.length === 0) return unassigned(`${evidence} names "${tokens.at(-1)}", which is no known customer`, rule);
-  return decide(rule, evidence, distinct(hits.flatMap((each) => each.found)), entry.audience ?? audience);
 }
 
 export function requesterEmail(finder: Finder, ticket: Stored<'ticket'>): string | null {
@@ -125,7 +57,9 @@ function linkTicket(finder: Finder, ticket: Stored<'ticket'>): Link {
   );
   const audience = repo?.audience ?? ticket.audience ?? 'internal';
   const configured =
-    byEntries(finder, 'tickets', number ? [id, number] : [id], audience) ??
+    byIdEntry(finder, 'tickets', id, audience) ??
+    // YAML reads an unquoted 00001026 as 1026.
+    byEntries(finder, 'tickets', number ? [number, number.replace(/^0+(?=\d+$)/, '')] : [id], audience) ??
     byEntries(finder, 'labels', labels ?? [], audience) ??
     byEntries(finder, 'repos', project ? [project] : [], audience);
   if (configured) return configured;
@@ -187,7 +121,7 @@ function linkCallByData(finder: Finder, call: Stored<'call'>): Link {
 function linkCall(finder: Finder, call: Stored<'call'>): Link {
   const byData = linkCallByData(finder, call);
   const link =
-    byEntries(finder, 'calls', [call.id]) ??
+    byIdEntry(finder, 'calls', call.id) ??
     byEntries(finder, 'calls', call.title ? [call.title, call.title.replaceAll('/', ' ')] : []) ??
     byData;
   const { customer } = link;
@@ -237,8 +171,8 @@ export function linkOf(finder: Finder, thing: Thing, hops = 0): Link {
       return linkCall(finder, thing);
     case 'channel':
       return (
+        byIdEntry(finder, 'channels', thing.id) ??
         byEntries(finder, 'channels', thing.name ? [thing.name] : []) ??
-        byEntries(finder, 'channels', [thing.id]) ??
         unassigned('no entry of links.channels matches its name')
       );
     case 'document':

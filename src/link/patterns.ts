@@ -2,14 +2,20 @@ export const CUSTOMER_PLACEHOLDER = '{customer}';
 
 const compiled = new Map<string, RegExp>();
 
-/** `*` stays within a folder, `**` crosses folders, `\*` is a star; all else is literal, in any letter case. */
+/** `*` stays within a folder, `**` crosses folders, `\*` and `\}` are those signs; all else is literal, in any letter case. */
 function glob(pattern: string): RegExp {
   let expression = compiled.get(pattern);
   if (!expression) {
-    const wildcards: Record<string, string> = { '**/': '(?:.*/)?', '**': '.*', '*': '[^/]*', '\\*': '\\*' };
+    const wildcards: Record<string, string> = {
+      '**/': '(?:.*/)?',
+      '**': '.*',
+      '*': '[^/]*',
+      '\\*': '\\*',
+      '\\}': '\\}',
+    };
     const source = pattern
       .normalize('NFC')
-      .replace(/\\\*|\*\*\/|\*\*|[*.+?^${}()|[\]\\]/g, (token) => wildcards[token] ?? `\\${token}`);
+      .replace(/\\[*}]|\*\*\/|\*\*|[*.+?^${}()|[\]\\]/g, (token) => wildcards[token] ?? `\\${token}`);
     expression = new RegExp(`^${source}$`, 'isu');
     compiled.set(pattern, expression);
   }
@@ -17,8 +23,13 @@ function glob(pattern: string): RegExp {
 }
 
 export function matches(pattern: string, text: string): boolean {
-  return glob(pattern).test(text.normalize('NFC'));
+  return glob(pattern).test(text.normalize('NFC').trim());
 }
+
+/** A pattern that matches this text alone. */
+export const literal = (text: string): string => text.replace(/[*}]/g, '\\$&');
+
+export const hasWildcard = (pattern: string): boolean => /(?<!\\)\*/.test(pattern);
 
 const inWord = (text: string, index: number): boolean =>
   index > 0 && /^[\p{L}\p{N}]{2}$/u.test(text.slice(index - 1, index + 1));

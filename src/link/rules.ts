@@ -33,6 +33,8 @@ export const LinkEntries = z.strictObject({
   domains: listOf(Linking).default([]),
 });
 
+export type LinkList = keyof z.infer<typeof LinkEntries>;
+
 /** The config's `customers`. */
 export const CustomerRules = z.strictObject({
   where: z.record(z.string(), listOf(Word)).default({}),

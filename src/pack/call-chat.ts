@@ -1,0 +1,51 @@
+import type { ChatPart, Customer, Thread } from '../model/layout.js';
+import { localMonth } from '../model/time.js';
+import { customerOwner } from '../store/links.js';
+import { chatPart, RECENT } from '../sync/parts/keys.js';
+import { Parts } from '../sync/parts/load.js';
+import { chatCuts } from '../sync/plan-step.js';
+import type { Run } from '../sync/run.js';
+import type { AsOf } from './as-of.js';
+
+const RECENT_MESSAGES = 1000;
+
+type Chat = Omit<ChatPart, 'names'>;
+
+/** The customer's chat, cut anew so that `slack-channel.md` has the last messages before the call. */
+export async function* chatBefore(run: Run, customer: Customer, asOf: AsOf): AsyncIterable<Chat> {
+  const owner = customerOwner(customer.id);
+  const months = (await chatCuts(run.store).get(owner))?.months ?? [];
+  const keys = [RECENT, ...months.toReversed()].map((period) => chatPart(owner, period));
+  const chat = (month: string | null, threads: Thread[], hasEarlier: boolean): Chat => ({
+    type: 'chat',
+    customer,
+    unassigned: null,
+    month,
+    hasEarlier,
+    channels: [...new Map(threads.map(({ channel, audience }) => [channel.id, { channel, audience }])).values()],
+    threads: threads.toReversed(),
+  });
+
+  const parts = new Parts(run);
+  const recent: Thread[] = [];
+  let count = 0;
+  let earlier: { month: string; threads: Thread[] } | undefined;
+  // Newest first and one part at a time, so that no more than a month is held.
+  for (const key of keys) {
+    for await (const [loaded] of parts.map([key], (part) => (part?.type === 'chat' ? asOf.threads(part) : []))) {
+      for (const thread of loaded?.value.toReversed() ?? []) {
+        if (count < RECENT_MESSAGES) {
+          recent.push(thread);
+          count += thread.messages.length;
+          continue;
+        }
+        const month = localMonth(thread.at, run.settings.timezone);
+        if (earlier && earlier.month !== month) yield chat(earlier.month, earlier.threads, true);
+        if (earlier?.month !== month) earlier = { month, threads: [] };
+        earlier.threads.push(thread);
+      }
+    }
+  }
+  if (earlier) yield chat(earlier.month, earlier.threads, true);
+  yield chat(null, recent, earlier !== undefined);
+}

@@ -1,0 +1,141 @@
+import { sales } from '../../layouts/sales/index.js';
+import { salesPath } from '../../layouts/shared/paths.js';
+import { callStart } from '../../layouts/shared/time.js';
+import type { Config } from '../config/load.js';
+import { UsageError } from '../model/errors.js';
+import { keyOf } from '../model/keys.js';
+import type { Customer, CustomerPart, Part, RenderSettings, TreeFile } from '../model/layout.js';
+import type { Stored } from '../model/records.js';
+import { customerOwner } from '../store/links.js';
+import type { PieceRow } from '../store/tables.js';
+import { NEWEST } from '../sync/changes.js';
+import { Lookups } from '../sync/lookups.js';
+import { customerPart } from '../sync/parts/keys.js';
+import { Parts } from '../sync/parts/load.js';
+import { customerOf, namesFrom, PartReader } from '../sync/parts/reader.js';
+import { assembleFile, type Rendered, renderPart } from '../sync/render-step.js';
+import type { Run } from '../sync/run.js';
+import { AsOf } from './as-of.js';
+import { chatBefore } from './call-chat.js';
+import type { PackFile, PackFiles } from './file.js';
+
+export interface CurrentCall {
+  key: string;
+  call: Stored<'call'>;
+  customer: Customer;
+}
+
+const TODAY =
+  "These CRM values are today's, as of the last sync. They may have been different at the time of the call.";
+const FROM_CRM = /^(?:salesforce\/|research\/company-research\.md$)/;
+
+export async function findCall(run: Run, id: string): Promise<CurrentCall> {
+  const sources = [...(await run.store.entries(NEWEST).all()).keys()];
+  const keys = [...sources.map((source) => keyOf(source, { kind: 'call', id })), `call:${id}`];
+  const [found, other] = (await new PartReader(run).thingsAt<'call'>(keys)).values();
+  if (!found)
+    throw new UsageError(`No call has the id ${JSON.stringify(id)}. Take one from the id column of index/calls/*.tsv.`);
+  if (other) {
+    throw new UsageError(
+      `Two sources have a call ${id}. Give --call ${found.row.source}:${id} or ${other.row.source}:${id}.`,
+    );
+  }
+  const { row, thing: call, link } = found;
+  if (!link.customer) {
+    throw new UsageError(
+      `Call ${id} has no customer, and so no sales folder: ${link.reason}. "greppable links" shows how to link it.`,
+    );
+  }
+  if (!callStart(call))
+    run.warn(`Call ${id} has no date, so nothing can be told to be earlier, and it is packed without history.`);
+  return { key: row.key, call, customer: customerOf(link.customer) };
+}
+
+/** The settings that the tree was made with, even when its config is not at hand, and the sales layout alone. */
+export async function salesRun(run: Run): Promise<Run> {
+  const saved = run.store.entries<RenderSettings>('settings');
+  const settings = (await saved.get('render')) ?? run.settings;
+  const savedMask = run.config.file ? undefined : await run.store.entries<Config['mask']>('settings').get('mask');
+  return {
+    ...run,
+    config: { ...run.config, mask: savedMask ?? run.config.mask, layouts: [sales] },
+    settings: { ...settings, layouts: [sales.name] },
+  };
+}
+
+function renderCustomer(run: Run, part: CustomerPart, key: string, asOf: AsOf): Rendered {
+  const text = (shown: CustomerPart, name: string): string => {
+    const { files } = renderPart(run, shown, key);
+    return files.find(({ path }) => path === salesPath(part.customer, 'salesforce', name))?.content as string;
+  };
+  const earlier = asOf.customer(part);
+  const rendered = renderPart(run, earlier, key);
+  // The plan may come from a later contract, and is marked as today's, so it must be.
+  const replaced = new Map([['account.md', text(part, 'account.md')]]);
+  const own = earlier.opportunities.filter((each) => asOf.isTheCalls(each));
+  const others = earlier.opportunities.filter((each) => !own.includes(each));
+  if (own.length > 0 && others.length > 0) {
+    const rest = text({ ...earlier, opportunities: others }, 'opportunity.md');
+    replaced.set(
+      'opportunity.md',
+      text({ ...earlier, opportunities: own }, 'opportunity.md') + rest.slice(rest.indexOf('\n## ')),
+    );
+  }
+  const folder = `${salesPath(part.customer, 'salesforce')}/`;
+  const files = rendered.files.map((file) => {
+    const content = file.path.startsWith(folder) ? replaced.get(file.path.slice(folder.length)) : undefined;
+    return content ? { ...file, content } : file;
+  });
+  return { ...rendered, files };
+}
+
+function shownPart(part: Part | null, key: string, current: CurrentCall, asOf: AsOf): Part | null {
+  switch (part?.type) {
+    case 'call':
+      return key === current.key || asOf.isEarlier(callStart(part.call))
+        ? { ...part, latest: key === current.key }
+        : null;
+    case 'ticket':
+      return asOf.ticket(part);
+    case 'note':
+      return asOf.isLater(part.note.version) ? null : part;
+    default:
+      return null;
+  }
+}
+
+async function* renderedParts(run: Run, current: CurrentCall): AsyncIterable<Rendered> {
+  const asOf = new AsOf(current.call, run.settings.timezone);
+  const owner = customerOwner(current.customer.id);
+  const things = (await run.store.links.ownedBy([owner], ['call', 'note', 'ticket'])).get(owner) ?? [];
+  const keys = [customerPart(owner), ...things.map(({ key }) => key)];
+  const render = (part: Part | null, key: string): Rendered =>
+    part?.type === 'customer'
+      ? renderCustomer(run, part, key, asOf)
+      : renderPart(run, shownPart(part, key, current, asOf), key);
+  for await (const results of new Parts(run).map(keys, render)) for (const { value } of results) yield value;
+
+  const lookups = new Lookups(run.store);
+  for await (const chat of chatBefore(run, current.customer, asOf)) {
+    const results = await lookups.resolve([chat], (part, { directory }) =>
+      renderPart(run, { ...part, names: namesFrom(directory) }, `the chat of ${current.customer.id}`),
+    );
+    for (const { value } of results) yield value;
+  }
+}
+
+/** The sales folder as it stood when the call began, with the template's folders at the top. */
+export async function* callFiles(run: Run, current: CurrentCall): PackFiles {
+  const folder = `${salesPath(current.customer)}/`;
+  const packed = (file: TreeFile): PackFile => {
+    const [path, text] = [file.path.slice(folder.length), file.content as string];
+    const fromCrm = FROM_CRM.test(path) && (path.startsWith('salesforce/') || text.startsWith('---\nderived: true\n'));
+    return { path, content: fromCrm ? text.replace(/^# .*$/m, `$&\n\n${TODAY}`) : text };
+  };
+  const pieces = new Map<string, PieceRow[]>();
+  for await (const rendered of renderedParts(run, current)) {
+    yield* rendered.files.map(packed);
+    for (const piece of rendered.pieces) pieces.get(piece.path)?.push(piece) ?? pieces.set(piece.path, [piece]);
+  }
+  for (const [path, rows] of pieces) yield* assembleFile(run, path, rows).map(packed);
+}

@@ -1,0 +1,121 @@
+import type { Config } from '../config/load.js';
+import { withStoredRun } from '../inspect/stored.js';
+import { UsageError } from '../model/errors.js';
+import { Stage } from '../store/queue.js';
+import { customerOf } from '../sync/parts/reader.js';
+import { breathe, type Run } from '../sync/run.js';
+import { openTarget } from '../sync/state.js';
+import { callFiles, findCall, salesRun } from './call.js';
+import { findCustomer } from './customer.js';
+import { destinationFor } from './destination.js';
+import { GUIDE, type PackFiles } from './file.js';
+import { callGuide, type Guide, salesGuide, supportGuide } from './guides.js';
+import { documentFiles, filesBelow, readFiles, wholeTree, writtenBelow } from './tree-files.js';
+import { writePack } from './write.js';
+
+export interface PackOptions {
+  out: string;
+  customer?: string;
+  layout?: 'support' | 'sales';
+  documents?: boolean;
+  call?: string;
+  signal: AbortSignal;
+}
+
+export interface PackReport {
+  out: string;
+  customer: string | null;
+  /** Whether all of it may be shown to that customer. */
+  customerSafe: boolean;
+  files: number;
+  bytes: number;
+  warnings: string[];
+}
+
+const FILES_BETWEEN_BREATHS = 200;
+
+/** A variable that came out empty must give an error, not every customer's files. */
+function checkOptions({ customer, layout, documents, call }: PackOptions): void {
+  if (customer === '' || call === '')
+    throw new UsageError(`--${call === '' ? 'call' : 'customer'} is empty. Give an id.`);
+  if (call !== undefined && (customer || documents || layout === 'support')) {
+    throw new UsageError('--call packs its own sales workspace. Leave out --customer, --layout and --documents.');
+  }
+  if (!customer && !call && (layout || documents)) {
+    throw new UsageError('--layout and --documents need --customer. With none of the three, the whole tree is packed.');
+  }
+}
+
+async function* withGuide(files: PackFiles, guide: Guide): PackFiles {
+  const paths: string[] = [];
+  for await (const file of files) {
+    paths.push(file.path);
+    yield file;
+  }
+  yield { path: GUIDE, content: guide(paths) };
+}
+
+async function customerPack(run: Run, options: PackOptions, id: string): Promise<{ id: string; files: PackFiles }> {
+  const identity = await findCustomer(run, id);
+  const customer = customerOf(identity);
+  const safe = options.layout !== 'sales';
+  const wanted = await (safe
+    ? writtenBelow(run, `customers/${customer.folder}`)
+    : filesBelow(run.target, `sales/${customer.folder}`));
+  if (wanted.length === 0) {
+    const asLead = safe ? 'it is a lead. Try --layout sales' : 'it is a lead with no call or activity';
+    const why = customer.lead
+      ? asLead
+      : `sync with "${safe ? 'support' : 'sales'}" among the config's layouts. A link does not count`;
+    throw new UsageError(`${customer.id} has no ${safe ? 'customer-safe' : 'sales'} folder: ${why}.`);
+  }
+  const documents = options.documents ? await documentFiles(run, identity, safe) : [];
+  const guide = (safe ? supportGuide : salesGuide)(customer, (await salesRun(run)).settings.timezone);
+  return { id: customer.id, files: withGuide(readFiles(run.target, [...wanted, ...documents], run.warn), guide) };
+}
+
+async function callPack(stored: Run, id: string): Promise<{ id: string; files: PackFiles }> {
+  const run = await salesRun(stored);
+  const current = await findCall(run, id);
+  return {
+    id: current.customer.id,
+    files: withGuide(callFiles(run, current), callGuide(current, run.settings.timezone)),
+  };
+}
+
+async function warnIfUnfinished({ store, warn }: Run): Promise<void> {
+  for (const stage of [Stage.changed, Stage.relink, Stage.render, Stage.assemble]) {
+    if ((await store.queue.next(stage, 1)).length > 0)
+      warn('A sync is under way or was stopped, so the pack may be behind. Pack again after it.');
+  }
+}
+
+/** Copies the tree, one customer of it or one call's workspace into a directory or an archive. */
+export async function pack(config: Config, options: PackOptions): Promise<PackReport> {
+  checkOptions(options);
+  const { customer, call, signal } = options;
+  const destination = destinationFor(config, options.out);
+  const customerSafe = customer !== undefined && options.layout !== 'sales';
+  const report: PackReport = { out: destination.path, customer: null, customerSafe, files: 0, bytes: 0, warnings: [] };
+  async function* counted(files: PackFiles): PackFiles {
+    for await (const file of files) {
+      report.bytes += Buffer.byteLength(file.content);
+      if (report.files++ % FILES_BETWEEN_BREATHS === 0) await breathe({ signal });
+      yield file;
+    }
+  }
+
+  if (!customer && !call) {
+    await writePack(
+      destination,
+      counted(wholeTree(await openTarget(config), (message) => report.warnings.push(message))),
+    );
+    return report;
+  }
+  return withStoredRun(config, { signal }, async (run) => {
+    await warnIfUnfinished(run);
+    const { id, files } = await (customer ? customerPack(run, options, customer) : callPack(run, call as string));
+    await writePack(destination, counted(files));
+    return { ...report, customer: id, warnings: run.report.warnings };
+  });
+}

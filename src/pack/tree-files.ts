@@ -1,0 +1,84 @@
+import type { Identity } from '../link/identity.js';
+import { sha256 } from '../model/digest.js';
+import { GreppableError } from '../model/errors.js';
+import { parseKey } from '../model/keys.js';
+import { compareText } from '../model/order.js';
+import type { Target } from '../publish/target.js';
+import { customerOwner } from '../store/links.js';
+import { ORPHAN } from '../store/manifest.js';
+import type { FileRow } from '../store/tables.js';
+import { parseLink } from '../sync/link-step.js';
+import type { Run } from '../sync/run.js';
+import { UPLOADED } from '../sync/settings.js';
+import { GUIDE, isHidden, type PackFiles } from './file.js';
+
+/** A file of the tree. With a digest, it is packed only if it still has those bytes. */
+export interface Wanted {
+  path: string;
+  digest?: string;
+}
+
+const NOT_ANALYSIS = /^documents\/(?:uploaded|extracted)\//;
+
+const asWritten = (rows: readonly FileRow[]): Wanted[] =>
+  rows.filter(({ part }) => part !== ORPHAN).map(({ path, digest }) => ({ path, digest }));
+
+/** Everything below a folder, whoever wrote it. Links are not listed. */
+export async function filesBelow(target: Target, folder: string): Promise<Wanted[]> {
+  return (await target.list(folder)).filter((path) => !isHidden(path)).map((path) => ({ path }));
+}
+
+/** What greppable wrote below a folder. */
+export async function writtenBelow({ store, target, warn }: Run, folder: string): Promise<Wanted[]> {
+  const files = store.db.query.selectFrom('files').selectAll();
+  // "0" is the character after "/".
+  const written = asWritten(await files.where('path', '>', `${folder}/`).where('path', '<', `${folder}0`).execute());
+  const known = new Set(written.map(({ path }) => path));
+  for (const { path } of await filesBelow(target, folder)) {
+    if (!known.has(path)) warn(`${path} is left out: greppable did not write it.`);
+  }
+  return written;
+}
+
+/** With `safe`, only the documents that are meant for the customer, and no analysis of them. */
+export async function documentFiles(run: Run, customer: Identity, safe: boolean): Promise<Wanted[]> {
+  const { store, target } = run;
+  const owner = customerOwner(customer.id);
+  const linked = (await store.links.ownedBy([owner], ['document'])).get(owner) ?? [];
+  const keys = linked.filter((row) => !safe || parseLink(row).audience === 'customer').map(({ key }) => key);
+  const rows = await store.manifest.ofParts(keys);
+  const wanted: Wanted[] = safe
+    ? asWritten(rows.filter(({ path }) => NOT_ANALYSIS.test(path)))
+    : rows.map(({ path }) => ({ path }));
+
+  // Originals that lie in the tree as its input are not in the manifest.
+  const paths = new Set(wanted.map(({ path }) => path));
+  for (const key of run.settings.originals === 'in-place' ? keys : []) {
+    const digest = (await store.records.get<'document'>([key])).get(key)?.digest;
+    const path = UPLOADED + parseKey(key).id;
+    if (digest && !paths.has(path)) wanted.push(safe ? { path, digest } : { path });
+  }
+  if (keys.length === 0)
+    run.warn(`No document is linked to ${customer.id}${safe ? ' with "audience: customer"' : ''}.`);
+  return safe || keys.length === 0 ? wanted : [...wanted, ...(await filesBelow(target, 'templates'))];
+}
+
+export async function* readFiles(
+  target: Target,
+  wanted: readonly Wanted[],
+  warn: (message: string) => void,
+): PackFiles {
+  for (const { path, digest } of wanted.toSorted((a, b) => compareText(a.path, b.path))) {
+    const content = await target.read(path);
+    if (content && (digest === undefined || sha256(content) === digest)) yield { path, content };
+    else warn(`${path} is left out: it is missing, a link or altered since the last sync. See "greppable verify".`);
+  }
+}
+
+/** It needs no state, so a copy of a tree can be packed too. */
+export async function* wholeTree(target: Target, warn: (message: string) => void): PackFiles {
+  if (!(await target.read(GUIDE))) {
+    throw new GreppableError(`${target.label} has no ${GUIDE}. Run "greppable sync", or name the tree with --tree.`);
+  }
+  yield* readFiles(target, await filesBelow(target, ''), warn);
+}

@@ -1,0 +1,81 @@
+import { CONVENTIONAL_FIELDS, recordValue } from '../../layouts/shared/mapped.js';
+import { websiteHost } from '../link/domains.js';
+import { businessHost } from '../link/facts.js';
+import { Identities } from '../link/identity.js';
+import { nameKey } from '../link/names.js';
+import type { Stored } from '../model/records.js';
+import { Lookups } from '../sync/lookups.js';
+import { breathe, type Run } from '../sync/run.js';
+
+/** As much of an account as tells it from a duplicate. */
+export interface Account {
+  id: string;
+  name: string;
+  /** The customer that it belongs to, and the account that gives that customer's folder. */
+  customer: string;
+  head: string;
+  parent: string | null;
+  host: string | null;
+  taxId: string | null;
+  number: string | null;
+}
+
+function firstValue(account: Stored<'account'>, names: readonly string[]): string | null {
+  return names.map((name) => nameKey(recordValue(account, name) ?? '')).find(Boolean) ?? null;
+}
+
+/** The accounts that are customers, and every account's parent. */
+export async function readAccounts(run: Run): Promise<{ accounts: Account[]; parents: Map<string, string> }> {
+  const { store, rules, settings } = run;
+  const mapped = settings.fields.taxId;
+  const taxFields = typeof mapped === 'string' ? [mapped] : CONVENTIONAL_FIELDS.taxId;
+  const lookups = new Lookups(store);
+  const accounts: Account[] = [];
+  const parents = new Map<string, string>();
+  for await (const page of store.records.ofKind('account')) {
+    const live = page.filter(({ mergedInto }) => !mergedInto);
+    const identities = await lookups.resolve(live, ({ id }, { directory, warn }) =>
+      new Identities(directory, rules, warn).of(id),
+    );
+    for (const [index, account] of live.entries()) {
+      const { value: identity, warnings = [] } = identities[index] ?? {};
+      for (const warning of warnings) run.warn(warning);
+      if (account.parentId) parents.set(account.id, account.parentId);
+      if (!identity) continue;
+      accounts.push({
+        id: account.id,
+        name: account.name ?? '',
+        customer: identity.id,
+        head: identity.head,
+        parent: account.parentId || null,
+        host: businessHost(`@${websiteHost(account.website) ?? ''}`, rules),
+        taxId: firstValue(account, taxFields),
+        number: firstValue(account, rules.idField ? [rules.idField] : []),
+      });
+    }
+    await breathe(run);
+  }
+  return { accounts, parents };
+}
+
+/** The groups of two or more accounts that share a key. */
+export function sharing(accounts: readonly Account[], keyOf: (account: Account) => string | null): Account[][] {
+  const groups = new Map<string, Account[]>();
+  for (const account of accounts) {
+    const key = keyOf(account);
+    if (key) groups.get(key)?.push(account) ?? groups.set(key, [account]);
+  }
+  return [...groups.values()].filter((group) => group.length > 1);
+}
+
+/** `null` in a cycle of parents. */
+export function topParent(parents: ReadonlyMap<string, string>, start: string): string | null {
+  const met = new Set<string>();
+  for (let id = start; !met.has(id); ) {
+    met.add(id);
+    const parent = parents.get(id);
+    if (!parent) return id;
+    id = parent;
+  }
+  return null;
+}
