@@ -8,7 +8,6 @@ import { Email } from '../privacy/config.js';
 import { cleanups, filesToRemove, namingAny } from '../privacy/exclude/cleanup.js';
 import { forgottenFile } from '../privacy/exclude/forgotten-file.js';
 import { Marks } from '../privacy/exclude/marks.js';
-import { queueFullSweep } from '../privacy/exclude/settings.js';
 import { eraseExcluded } from '../privacy/exclude/sweep.js';
 import type { Store } from '../store/store.js';
 import { linkChanged } from '../sync/link-step.js';
@@ -76,7 +75,6 @@ async function eraseFromStore(run: Run, subject: Subject, preview: boolean): Pro
     ? markPerson(run, marks, subject.email)
     : markCustomer(run, marks, subject.customer));
   await marks.save(store);
-  await queueFullSweep(store);
   const tally = new Tally(store, seed);
   await eraseExcluded(run, tally.witness);
 

@@ -14,7 +14,7 @@ interface Applied {
 }
 
 /** Has the next sweep look at every stored record. */
-export async function queueFullSweep(store: Store): Promise<void> {
+async function queueFullSweep(store: Store): Promise<void> {
   await sql`insert into queue (stage, task) select ${sql.lit(Stage.relink)}, key from links where true
     on conflict do nothing`.execute(store.db.query);
   await searchesDue(store).setMany([
