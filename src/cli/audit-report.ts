@@ -51,6 +51,7 @@ function hiddenLine({ tool, parameter, actions, mixesReadAndWrite }: HiddenInten
 
 export function showAudit(audit: Audit): string {
   const { traces, tools } = audit;
+  const split = new Set(audit.hiddenIntents.map(({ tool }) => tool));
   const tokens = tools.reduce((sum, { schemaTokens }) => sum + schemaTokens, 0);
   return [
     `${plural(traces.calls, 'call')} in ${plural(traces.runs, 'run')}, ${traces.from.slice(0, 10)} to ${traces.to.slice(0, 10)}. ` +
@@ -62,7 +63,9 @@ export function showAudit(audit: Audit): string {
     ...block('Never called; confirm with its owner before removing it:', audit.unused),
     ...block(
       'Left out of groups, as they may read or write; set readOnlyHint:',
-      tools.filter(({ effect }) => effect === 'unknown').map(({ name, because }) => `${name}: ${because}`),
+      tools
+        .filter(({ name, effect }) => effect === 'unknown' && !split.has(name))
+        .map(({ name, because }) => `${name}: ${because}`),
     ),
     ...block(
       'Many distinct tools remain; offer one subset at a time:',

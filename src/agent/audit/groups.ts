@@ -23,7 +23,7 @@ function describedAs(a: Profile, b: Profile): boolean {
 }
 
 function overlap(a: Profile, b: Profile): string | undefined {
-  if (same(a.subject, b.subject)) return `both names mean ${quoted([a.deed, ...a.subject])}`;
+  if (same(a.subject, b.subject)) return `both come down to ${quoted([a.deed, ...a.subject])}`;
   if (a.effect !== 'read') return undefined;
   const covered = within(a.subject, b.mentions) && within(b.subject, a.mentions);
   if (covered && gives(a, mainNoun(b)) && gives(b, mainNoun(a))) {

@@ -5,13 +5,14 @@ import type { ListedTool } from './tool-list.js';
 import {
   CONNECTIVES,
   FILLER,
+  HAS_CONTENT,
   KEYS,
   NEAR_SYNONYMS,
   READ_VERBS,
   WRITE_VERBS,
   WRITE_VERBS_OR_NOUNS,
 } from './vocabulary.js';
-import { sentencesOf, wordsOf } from './words.js';
+import { sentencesOf, spelledWords, wordsOf } from './words.js';
 
 /** What a tool's name, description and schema say of it. */
 export interface Profile extends Effect {
@@ -74,11 +75,15 @@ function splitPrefix(name: string, verb: string | undefined, servers: Set<string
   return before.length === 0 && servers.has(rest[0] ?? '') ? [rest.slice(0, 1), rest.slice(1)] : [before, rest];
 }
 
-function deedOf({ effect, verb }: Effect, sentence: string, hasKey: boolean): string {
-  const word = verb ?? wordsOf(sentence)[0] ?? '';
+function deedOf({ effect, verb }: Effect, tool: ListedTool, noun: string, hasKey: boolean): string {
+  const word = verb ?? wordsOf(firstSentence(tool.description))[0] ?? '';
   const write = WRITE_VERBS.get(word) ?? WRITE_VERBS_OR_NOUNS.get(word);
   const deed = READ_VERBS.get(word) ?? (effect === 'read' && verb === undefined ? 'find' : (write ?? word));
-  return deed === 'list' && hasKey ? 'find' : deed;
+  if (word === 'read' && HAS_CONTENT.has(noun)) return 'read';
+  // `get_users()` lists, and `list_users_by_email` finds.
+  const getsAll = word === 'get' && spelledWords(tool.name).at(-1) === `${noun}s`;
+  if (deed === 'list' || getsAll) return hasKey ? 'find' : 'list';
+  return deed;
 }
 
 function profileOf(tool: ListedTool, servers: Set<string>): Profile {
@@ -99,7 +104,12 @@ function profileOf(tool: ListedTool, servers: Set<string>): Profile {
     parameters,
     action: actionParameterOf(parameters, effect.effect === 'read'),
     server: prefix.filter((word) => isContent(word) && !owners.includes(word)).join(' '),
-    deed: deedOf(effect, sentence, named.key.length > 0),
+    deed: deedOf(
+      effect,
+      tool,
+      subject.at(-1) ?? '',
+      named.key.length > 0 || (effect.verb === 'get' && required.length > 0),
+    ),
     subject,
     key: (named.key.length > 0 ? named.key : required).filter((word) => !subject.includes(word)).join(' '),
     described,
@@ -122,16 +132,25 @@ function wordsKeptApart(profiles: Profile[]): Set<string> {
   return apart;
 }
 
+/** Near synonyms become one word: the list's own, where it uses only one of them. */
+function meaningsIn(profiles: Profile[]): (word: string) => string {
+  const apart = wordsKeptApart(profiles);
+  const labels = new Map<string | undefined, string>();
+  for (const word of new Set(profiles.flatMap(({ subject }) => subject))) {
+    const family = NEAR_SYNONYMS.get(word);
+    if (family && !apart.has(word)) labels.set(family, labels.has(family) ? family : word);
+  }
+  return (word) => (apart.has(word) ? word : (labels.get(NEAR_SYNONYMS.get(word)) ?? word));
+}
+
 export function profilesOf(tools: ListedTool[]): Profile[] {
   const openings = new Set(tools.map(({ name }) => wordsOf(name)[0] ?? ''));
   const servers = new Set(tools.map((tool) => profileOf(tool, new Set()).server));
   if (openings.size === 1 && tools.every(({ name }) => wordsOf(name).length > 2)) servers.add([...openings].join());
   const profiles = tools.map((tool) => profileOf(tool, servers));
 
-  const apart = wordsKeptApart(profiles);
-  const meanings = (words: string[]): string[] => [
-    ...new Set(words.map((word) => (apart.has(word) ? word : (NEAR_SYNONYMS.get(word) ?? word)))),
-  ];
+  const meaningOf = meaningsIn(profiles);
+  const meanings = (words: string[]): string[] => [...new Set(words.map(meaningOf))];
   return profiles.map((profile) => ({
     ...profile,
     subject: meanings(profile.subject),

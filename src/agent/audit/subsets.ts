@@ -21,7 +21,7 @@ function commonest(names: string[]): string | undefined {
   return [...counts].sort(([, a], [, b]) => a - b).at(-1)?.[0];
 }
 
-/** Each tool's topic is the noun of its name that most tools have; failing that, its server. */
+/** Each tool's topic is the first noun of its name that others share; failing that, its server. */
 function topicsOf(profiles: Profile[]): Map<string, string> {
   const spread = new Map<string, number>();
   for (const word of profiles.flatMap(({ subject, server }) => [...subject, server])) {

@@ -35,7 +35,7 @@ export const WRITE_VERBS_OR_NOUNS = alike(
   'modify update change set patch put',
   ...set(`request order book schedule post merge close open start stop run move copy upload import refund transfer
     charge comment reply invite archive lock unlock mark deploy push commit sync grant file record log issue resolve
-    trigger claim take make place generate refresh clear drop share sign block tag`),
+    trigger claim take make place generate refresh clear drop share sign block tag fork clone install`),
 );
 
 /** A name that ends in one of these asks for something, even without a verb. */
@@ -54,6 +54,9 @@ export const FILLER =
 /** Words that end the phrase which says what a tool is about. */
 export const CONNECTIVES = set(`by via using for from with of in on to at about across among and or including that whose
   when where if as per through based within`);
+
+/** Reading one of these is another question than finding it. */
+export const HAS_CONTENT = set('file document page message email article');
 
 /** What things are looked up by. */
 export const KEYS = set('id ids uuid key email address phone name username handle tax vat code slug url token');

@@ -1,6 +1,7 @@
 import { type JSONSchema7, jsonSchema, type Tool, type ToolSet } from 'ai';
-import { CallNotes, traceToolCall } from '../trace/tool-call.js';
+import { asText, CallNotes, traceToolCall } from '../trace/tool-call.js';
 import type { Trace } from '../trace/writer.js';
+import { isObject } from '../validation.js';
 import type { ToolDefinition } from './definition.js';
 
 function toTool({ description, inputSchema, readOnly, call }: ToolDefinition): Tool {
@@ -20,6 +21,17 @@ export function toToolSet(definitions: ToolDefinition[]): ToolSet {
   return Object.fromEntries(definitions.map((definition) => [definition.name, toTool(definition)]));
 }
 
+/** A tool may stream previews before its result, and one from an MCP client returns its failure. */
+async function finalResult(returned: unknown, notes: CallNotes): Promise<unknown> {
+  let result = await returned;
+  if (isObject(result) && Symbol.asyncIterator in result) {
+    for await (const latest of result as unknown as AsyncIterable<unknown>) result = latest;
+  }
+  if (isObject(result) && result.isError === true)
+    notes.failure = { type: 'tool_error', message: asText(result.content) };
+  return result;
+}
+
 /** Any AI SDK tools, with each call recorded. Ours also report the files that they read. */
 export function traced(tools: ToolSet, trace: Trace): ToolSet {
   const wrap = (name: string, tool: Tool): Tool => {
@@ -30,7 +42,7 @@ export function traced(tools: ToolSet, trace: Trace): ToolSet {
       execute: (input, options) =>
         traceToolCall(trace, { name, id: options?.toolCallId, input }, (notes) => {
           const withNotes = { ...options, notes };
-          return execute(input, withNotes);
+          return finalResult(execute(input, withNotes), notes);
         }),
     } as Tool;
   };

@@ -2,9 +2,18 @@ import { z } from 'zod';
 
 const count = z.number().nonnegative();
 
+/** Loggers also write `2025/01/31 09:30:00+0000`. */
+const asIso = (time: string): string =>
+  time.replace(/^(\d{4})[-/.](\d\d)[-/.](\d\d)[T ]/, '$1-$2-$3T').replace(/([+-]\d\d)(\d\d)$/, '$1:$2');
+
+const Time = z
+  .string()
+  .overwrite(asIso)
+  .pipe(z.iso.datetime({ offset: true, error: 'expected a time with its zone, such as 2025-01-31T09:30:00Z' }));
+
 const Attributes = z.looseObject({
   /** When the operation began. */
-  time: z.iso.datetime({ offset: true, error: 'expected a time with its zone, such as 2025-01-31T09:30:00Z' }),
+  time: Time,
   /** The run. */
   'gen_ai.conversation.id': z.string().min(1),
   /** Ours are `execute_tool`, `chat` (one model call) and `invoke_agent` (a whole task, written when it ends). */

@@ -5,6 +5,7 @@ import { describe, expect, it } from 'vitest';
 import { audit } from '../../../src/agent/audit/audit.js';
 import { auditFiles } from '../../../src/agent/audit/files.js';
 import { parseToolList } from '../../../src/agent/audit/tool-list.js';
+import { TraceLine } from '../../../src/agent/trace/line.js';
 import { Limits } from '../../../src/model/limits.js';
 import { greppable } from '../../support/cli.js';
 import { tempDir, writeFiles } from '../../support/files.js';
@@ -111,7 +112,7 @@ describe('findings', () => {
     );
     const runs = ['a', 'b'].flatMap((run) => [call(run, 0, 'get_user'), call(run, 1, 'create_invoice')]);
     const { subsets } = await audit(tools, runs);
-    expect(subsets.map(({ intent }) => intent)).toEqual(['person', 'invoice', 'ticket', 'device']);
+    expect(subsets.map(({ intent }) => intent)).toEqual(['user', 'invoice', 'ticket', 'device']);
     expect(subsets[1]).toMatchObject({
       tools: [...verbs.map((verb) => `${verb}_invoice`), 'get_user'],
       runsCovered: 2,
@@ -143,6 +144,14 @@ describe('files', () => {
     expect(() => parsed({ jsonrpc: '2.0', error: { code: -32601 } })).toThrow('lists no tools');
     expect(parsed.bind(null, { tools, nextCursor: 'x' }, expect.fail)).toThrow('only part of the list');
   });
+
+  it.each(['2025-01-31 10:30:00+01:00', '2025/01/31T09:30:00Z', '2025-01-31T04:30:00.000-0500'])(
+    'reads %s',
+    async (time) => {
+      const { traces } = await audit(USERS, [TraceLine.parse(call('a', 0, 'get_user', { time }))]);
+      expect(traces.from).toBe('2025-01-31T09:30:00.000Z');
+    },
+  );
 
   it('reads a folder of traces, and names each line and file that it skips', async () => {
     const dir = writeFiles(tempDir(), {

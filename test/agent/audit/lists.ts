@@ -88,6 +88,13 @@ export const LISTS = {
     - hr-vacationRequest(employeeId, from, to) | Checks the vacation balance and books the days.
     - hr-getVacationRequest(id) | Get a vacation request.
     - hr-adjustVacationBalance(employeeId, days) | Vacation days left are changed by this.`,
+  'reading, finding and listing': `
+    A read_file(path) | Reads a file.
+    A readTextFile(path) | Reads a file as text.
+    - get_file_info(path) | Gets the size and dates of a file.
+    - get_user(id) | Gets one user.
+    B get_users(page?) | Gets every user.
+    B list_users() | Lists users.`,
   'no descriptions': `
     A GET_PATIENT_BY_MRN(mrn)
     A find-patient(name)

@@ -93,6 +93,20 @@ describe('greppable eval', { timeout: 60_000 }, () => {
     expect(await evaluate()).toMatchObject({ status: 1, stdout: '', stderr: expect.stringContaining('after 0 of') });
   });
 
+  it('takes tools that stream, or that return their failure as MCP clients do', async () => {
+    const inputSchema = 'baseline({ tree }).search.inputSchema';
+    writeFiles(cwd, {
+      'own.mjs': `import baseline from ${JSON.stringify(BASELINE)};
+        export default ({ tree }) => ({
+          remote: { inputSchema: ${inputSchema}, execute: () => ({ isError: true, content: 'MCP error -32602' }) },
+          slow: { inputSchema: ${inputSchema}, async *execute() { yield 'wait'; yield '${questions[0].answer}'; } },
+        });`,
+    });
+    fake.script(callTool('remote', { query: '' }), callTool('slow', { query: '' }), submitFound(/(.+)/));
+    const { tasks } = JSON.parse((await evaluate('--tools', 'own.mjs', '--limit', '1', '--json')).stdout);
+    expect(tasks).toMatchObject([{ completed: true, wrongCalls: 1 }]);
+  });
+
   it('rejects a data set that names what no longer exists, before any model call', async () => {
     const calls = [
       { tool: 'get_user_by_id' },
