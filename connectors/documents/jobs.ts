@@ -1,5 +1,5 @@
 /** Raise it when the same PDF would give other text, so that cached results are not used. */
-export const EXTRACTOR_VERSION = 1;
+export const EXTRACTOR_VERSION = 2;
 
 export const OVER_MEMORY = 'out of memory';
 

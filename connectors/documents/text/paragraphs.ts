@@ -18,6 +18,9 @@ const OPENS_WITH_LABEL = /^\p{L}[^:：]{0,30}(?:：| ?:(?: |$))/u;
 const OPEN_ENDED = /(?:,|(?:^| )\p{Ll}{1,4}|\p{L}-)$/u;
 /** In font sizes. A line narrower than this was not wrapped, unless its words say so. */
 const PROSE_WIDTH = 18;
+const PAGE_NUMBER = /^(?:page )?[- ]{0,2}\d{1,3}(?: of \d{1,3})?[- ]{0,2}$/i;
+/** In font sizes. A number that ends a sentence starts at the margin, and a page's number does not. */
+const PAGE_NUMBER_INDENT = 8;
 
 const lastCell = (line: Line): Cell => line.cells.at(-1) as Cell;
 const widthOf = (line: Line): number => (lastCell(line).right - lastCell(line).left) / line.size;
@@ -54,8 +57,11 @@ function wraps(line: Line, next: Line, measure: Measure, wrappedBefore: boolean)
   const { text } = lastCell(next);
   const pitch = (next.baseline - line.baseline) / line.size;
   const indent = (next.left - cell.left) / line.size;
-  if (pitch > 2.7 || Math.abs(next.size - line.size) > line.size * 0.25) return false;
+  // Small print under a line is a text of its own, unless it plainly goes on with the sentence.
+  const leeway = CONTINUES.test(text) ? 0.25 : 0.2;
+  if (pitch > 2.7 || Math.abs(next.size - line.size) > line.size * leeway) return false;
   if (next.right < cell.left || next.left > cell.right) return false;
+  if (indent > PAGE_NUMBER_INDENT && PAGE_NUMBER.test(text)) return false;
 
   const ended = SENTENCE_END.test(ending);
   if (ended && mostlyRightToLeft(text) !== mostlyRightToLeft(cell.text)) return false;

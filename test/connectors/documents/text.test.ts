@@ -228,3 +228,22 @@ it('neither loses nor invents a letter, wherever words stand', () => {
     { seed: 2, numRuns: 300 },
   );
 });
+
+describe('the foot of a page', () => {
+  it('keeps small print apart from the line above it', async () => {
+    const note = 'Overleaf you will find the details of this invoice from Alder';
+    const legal =
+      'Alder Ltd is registered in England and Wales, and its office is at the Old Mill in Leeds, West Yorkshire';
+    const page = [
+      [note, 200, 760, { size: 8 }],
+      [legal, 140, 768, { size: 6 }],
+    ];
+    expect(await linesOf(page)).toEqual([note, legal]);
+  });
+
+  it('keeps the page number out of an unfinished sentence', async () => {
+    const lines = wrap(TERM, 75).slice(0, 2);
+    const unfinished = [...lines, 'and the goods that the Customer has ordered by that day are then to be'];
+    expect(await linesOf([...linesAt(unfinished, 50, 700), ['7', 210, 738]])).toEqual([unfinished.join(' '), '7']);
+  });
+});
