@@ -36,6 +36,10 @@ const PHRASES = [
   'Invoice date',
   'Bill to',
   'From:',
+  'may terminate this agreement upon the ',
+  'cure this agreement ',
+  'arbitration governed laws of Ohio ',
+  'Date: May 1, 2020 By: ',
 ];
 const SIZE = 10_000;
 const FACTOR = 4;

@@ -1,5 +1,6 @@
 import type { RecordOf } from '../../src/model/records.js';
 import { oneLine, plainLines } from '../shared/text.js';
+import { sentenceEndings } from './page-breaks.js';
 
 /** A line of a document's extracted text. */
 export interface Line {
@@ -28,6 +29,9 @@ export function extractedText({ pages, problem }: Source): string {
   ]);
   if (problem || pages.length === 0) {
     lines.push(`=== not read: ${oneLine(problem) || 'the file has no pages'} ===`);
+  }
+  for (const [line, ending] of pages.length > 1 ? sentenceEndings(textLines({ pages })) : []) {
+    lines[line - 1] = `${lines[line - 1]?.trimEnd()}${ending}`;
   }
   return `${lines.join('\n')}\n`;
 }

@@ -31,18 +31,20 @@ export interface ContractTerms {
 export function contractTerms(lines: Line[]): ContractTerms {
   const prose = proseOf(lines);
   const readDate = dateReader(prose.lines);
-  const onTheTerm = termSentences(prose);
+  // What a recital tells of is past, or only wished for.
+  const clauses = { ...prose, sentences: prose.sentences.filter(({ text }) => !/^\W{0,3}whereas\b/i.test(text)) };
+  const onTheTerm = termSentences(clauses);
   const signed = agreementDate(prose, readDate);
-  const effective = effectiveDate(prose, onTheTerm, signed, readDate);
+  const effective = effectiveDate(clauses, onTheTerm, signed, readDate);
   return {
     parties: contractParties(prose),
     agreement_date: signed,
     effective_date: effective,
-    ...contractTerm(prose, onTheTerm, { signed, effective }, readDate),
-    ...contractRenewal(prose),
-    governing_law: governingLaw(prose),
-    ...contractLiability(prose),
-    ...contractTermination(prose),
-    exclusivity: contractExclusivity(prose),
+    ...contractTerm(clauses, onTheTerm, { signed, effective }, readDate),
+    ...contractRenewal(clauses),
+    governing_law: governingLaw(clauses),
+    ...contractLiability(clauses),
+    ...contractTermination(clauses),
+    exclusivity: contractExclusivity(clauses),
   };
 }

@@ -1,7 +1,7 @@
 import { type Finding, firstOf, found, NOT_FOUND } from '../finding.js';
-import { pattern } from '../patterns.js';
+import { everywhere, pattern } from '../patterns.js';
 import { type Duration, durationsIn } from '../values/durations.js';
-import { amountsIn, currenciesOf } from '../values/money.js';
+import { amountsIn, CURRENCY_SIGN, currenciesOf } from '../values/money.js';
 import { NUMBER_WORD, wordNumber } from '../values/numbers.js';
 import type { Passage, Prose } from './prose.js';
 
@@ -17,16 +17,20 @@ export interface LiabilityCap {
 }
 
 const LIABILITY = pattern`\b(?:(?<!limited )liabilit(?:y|ies)(?! (?:insurance|company|coverage|polic))|liable|damages|recovery)\b`;
-const CEILING = pattern`${LIABILITY}(?<!liable).{0,500}?\b(?:(?:not|no event|no case|no circumstances?|never)\b.{0,200}?\bexceed(?:ing)?|(?<!not |not be |without being )(?:limited|restricted) (?:[\w ,]{0,40}? )?to|capped at|(?:shall|will) not be (?:greater|more) than)\b
+const CEILING = pattern`${LIABILITY}(?<!liable).{0,500}?\b(?:(?:not|no event|no case|no circumstances?|never)\b.{0,200}?\bexceed(?:ing)?|(?<!not |not be |without being )(?:limited|restricted) (?:[\w ,]{0,40}? )?to|capped at|(?:shall|will) (?:not|in no (?:event|case)) be (?:greater|more) than)\b
   |\b(?:in no (?:event|case)|under no circumstances?|neither|nor|not)\b.{0,160}?${LIABILITY}.{0,500}?\b(?:exceeds?|exceeding|in excess of|(?:greater|more) than)\b
-  |\bmaximum (?:[a-z]+ ){0,2}liability\b.{0,300}?\b(?:shall be|will be|is)\b|\b(?:liability cap|cap on liability|limit of liability)(?::| is| of)`;
+  |\bmaximum (?:[a-z]+ ){0,2}liability\b.{0,300}?\b(?:shall be|will be|is)\b|\b(?:liability cap|cap on liability|limit of liability)(?::| is| of|(?= ${CURRENCY_SIGN} ?\d))`;
 const FEES = pattern`\b(?:fees?|charges|(?:amounts?|sums?|payments?|compensation|commissions?|royalties|consideration|monies)\b.{0,60}?\b(?:paid|payable|received|due|made|invoiced)|(?:purchase|contract) (?:price|value)|price (?:paid|of))\b`;
 const MULTIPLE = pattern`\b(\d(?:\.\d)?|${NUMBER_WORD})(?: \(\dx?\))?(?: times|x)\b|\b(\d{2,3}) ?%\)? of|\b(twice)\b`;
 const SCALES: Record<string, number> = { thousand: 1e3, million: 1e6, m: 1e6, billion: 1e9 };
-const NOT_A_CAP = pattern`\b(?:insurance|insured|coverage|per occurrence|liquidated|nothing in|(?:shall|will|does) not (?:apply|limit))\b`;
+const NOT_A_CAP = pattern`\b(?:insurance|insured|coverage|per occurrence|deductible|interest at|(?:general|products?) liability with|no liabilities|liable [^,;]{0,60}(?:until|unless)|liquidated|nothing in|(?:shall|will|does) not (?:apply|limit))\b`;
+
+const IN_WORDS = everywhere(
+  pattern`(?<!(?:million|thousand|hundred|half|and)[ ,-]{1,2}|[\w-])(${NUMBER_WORD})(?= (?:thousand|million) (?:U\.?S\.? )?dollars(?! ?\())`,
+);
 
 function moneyIn(text: string): Pick<LiabilityCap, 'amount' | 'currency'> | undefined {
-  const spaced = text.replace(/(?<=\d)(?=m\b)/gi, ' ');
+  const spaced = text.replace(/(?<=\d)(?=m\b)/gi, ' ').replace(IN_WORDS, (words) => String(wordNumber(words)));
   return firstOf(amountsIn(spaced), ({ value, sign, end }) => {
     const [, scale = '', word] =
       /^ ?(thousand|million|billion|m\b)? ?(?:(?:U\.?S\.? )?(dollars))?/i.exec(spaced.slice(end)) ?? [];
@@ -41,14 +45,18 @@ function moneyIn(text: string): Pick<LiabilityCap, 'amount' | 'currency'> | unde
   });
 }
 
+const A_CHOICE = /\b(?:greater|higher|lesser|lower) of|whichever/i;
+
 function capOf(text: string): LiabilityCap {
+  if (/\d per (?:pound|lb|kg|kilo|unit|item|package)/i.test(text)) return { limit: 'other' };
   const money = moneyIn(text);
   if (!FEES.test(text)) return money ? { limit: 'amount', ...money } : { limit: 'other' };
   const [, times, percent, twice] = MULTIPLE.exec(text) ?? [];
   const multiple = twice ? 2 : percent ? Number(percent) / 100 : times ? wordNumber(times) : 1;
   const period = durationsIn(text)[0]?.duration;
   const fees = { ...(period && { period }), ...(multiple !== 1 && { multiple }) };
-  if (!money) return { limit: 'fees', ...fees };
+  // The other side of a choice may be redacted.
+  if (!money) return A_CHOICE.test(text) && text.includes('*') ? { limit: 'other' } : { limit: 'fees', ...fees };
   if (/\b(?:greater|higher|larger) of|whichever is (?:the )?(?:greater|higher|more)/i.test(text))
     return { limit: 'greater of amount and fees', ...money, ...fees };
   if (/\b(?:lesser|lower|smaller) of|whichever is (?:the )?(?:less|lower)/i.test(text))
@@ -58,7 +66,12 @@ function capOf(text: string): LiabilityCap {
 
 function ceilingIn({ text, quote }: Passage, sentences: Passage[], followTerms: boolean): Finding<LiabilityCap> | null {
   const match = CEILING.exec(text);
-  if (!match || NOT_A_CAP.test(match[0]) || /\binsurance\b/i.test(text.slice(0, match.index))) return null;
+  if (
+    !match ||
+    NOT_A_CAP.test(match[0]) ||
+    /\b(?:insurance|share of|no liabilities|maintain)\b/i.test(text.slice(0, match.index))
+  )
+    return null;
   const end = match.index + match[0].length;
   const limit = text.slice(end, end + 400).split(/[;,] (?:provided|except|however)\b/i)[0] ?? '';
   const evidence = [quote(end - 1)];
@@ -74,10 +87,12 @@ function ceilingIn({ text, quote }: Passage, sentences: Passage[], followTerms: 
 }
 
 const INDIRECT = pattern`\b(?:consequential|indirect|punitive|exemplary|lost profits|loss of profits?)\b`;
-const EXCLUDES = pattern`\b(?:in no (?:event|case)|under no circumstances?|neither|no party|not)\b.{0,200}\b(?:liable|liability|responsible|entitled to|recover|award)\b|\bno liability\b|\bwaives?\b|\bdisclaims?\b|\b(?:is|are) (?:hereby )?excluded\b`;
+const EXCLUDES = pattern`\b(?:in no (?:event|case)|under no circumstances?|neither|no party|(?<!or )not(?! limited))\b.{0,200}\b(?:liable|liability|responsible|entitled to|recover|award)\b|\bno liability\b|\bwaives?\b|\bdisclaims?\b|\b(?:is|are) (?:hereby )?excluded\b`;
 const UNCAPPED = pattern`\bnothing in\b.{0,80}\b(?:limits?|excludes?|restricts?)\b.{0,60}\bliabilit|\b(?:unlimited|uncapped) liability|\bliability\b.{0,100}\b(?:is|be) (?:unlimited|uncapped)
   |\b(?:limitations?|exclusions?|caps?|limits)\b.{0,120}\b(?:shall|will|do|does) not apply\b.{0,200}\b(?:indemn|confidential|negligence|wil+ful|fraud|uncapped)
   |\b(?:cap|waiver)\) (?:shall|will|do|does) not apply\b|\b(?:except|excluding|other than|save)\b.{0,160}\b(?:indemn|confidential|negligence|wil+ful|fraud).{0,250}\b(?:in no event|neither party|liability of (?:either|each) party|(?:aggregate|total|maximum) liability)`;
+
+const CARVE_OUT = pattern`\b(?:shall|will|do|does) not (?:apply|limit)\b.{0,200}\b(?:indemn|confidential|negligence|wil+ful|fraud)`;
 
 export function contractLiability({ sentences }: Prose): {
   liability_cap: Finding<LiabilityCap>;
@@ -95,9 +110,13 @@ export function contractLiability({ sentences }: Prose): {
   const indirect = about.find(({ text }) => INDIRECT.test(text) && EXCLUDES.test(text));
   const excluded =
     indirect && found<LiabilityCap>({ limit: 'indirect damages' }, [indirect.quote(indirect.text.search(INDIRECT))]);
-  const uncapped = about.find(({ text }) => UNCAPPED.test(text));
+  const uncapped =
+    about.find(({ text }) => UNCAPPED.test(text)) ??
+    sentences.find(({ text }, index) => CARVE_OUT.test(text) && CEILING.test(sentences[index - 1]?.text ?? ''));
   return {
     liability_cap: general ?? figures[0] ?? ceilings[0] ?? excluded ?? NOT_FOUND,
-    uncapped_liability: uncapped ? found(true, [uncapped.quote(uncapped.text.search(UNCAPPED))]) : NOT_FOUND,
+    uncapped_liability: uncapped
+      ? found(true, [uncapped.quote(Math.max(0, uncapped.text.search(UNCAPPED)))])
+      : NOT_FOUND,
   };
 }

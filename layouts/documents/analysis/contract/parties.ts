@@ -16,7 +16,7 @@ const ROLE = pattern`(?:the )?(?:customer|client|company|corporation|(?:service 
   |distributor|reseller|contractor|consultant|landlord|tenant|less(?:or|ee)|employe[re]|partner|subscriber|(?:disclosing|receiving) party|party [ab12])`;
 const NO_NAME = pattern`^(?:${ROLE}|(?:the )?(?:parties|party|undersigned)|you|us|we|them|each|both|this|whereas|(?:[\w ]{0,20} )?name)$|\b(?:agreement|section|exhibit|schedule|order form|cover page|effective date)\b|^(?:an?|its) |_|xx`;
 const BETWEEN = everywhere(
-  pattern`\b(?:between|among(?:st)?|entered into by(?! and)|parties(?=: ))\b[: ]{1,3}(?:the (?:following parties|undersigned)[:, ]{1,3})?`,
+  pattern`\b(?:between|b e t w e e n|among(?:st)?|entered into by(?! and)|parties(?=: | \(1\)))\b[: ]{1,3}(?:the (?:following parties|undersigned)[:, ]{1,3})?`,
 );
 const INTRODUCES = pattern`\b(?:${CONTRACT}|entered into|made|dated)\b`;
 const LEADS_TO_PARTIES = pattern`(?:\b(?:by|by (?:and|&)|is|made|into|in|${CONTRACT}|concluded|executed|signed|date|written|below|above|follows)|[\d),:"_\].]) $|^$`;
@@ -25,11 +25,11 @@ const EARLIER_CONTRACT = pattern`\b(?:whereas|that certain|conflict|inconsisten\
 const NUMBERING = /(?:\(?[\dA-Ca-c]\)|\d\.|\(i{1,3}\)) ?/;
 const FIRST_NUMBER = namePattern`^${NUMBERING}`;
 const NEXT_PARTY = everywhere(
-  pattern`(?:\b(?:and|with)\b:? |[);],? (?:& )?(?!and\b)|(?=\(\d\) ))(?:on the other (?:hand|part),? )?${NUMBERING}?`,
+  pattern`(?:(?<!(?:registered|filed|merged|affiliated|trinidad|bosnia|antigua|england|turks|kitts|newfoundland) )\b(?:and|with)\b(?::| -)? |\bas (?:\w+ ){0,2}\w+, (?!and\b)|[);],? (?:& )?(?!and\b)|(?=\(\d\) ))(?:on the other (?:hand|part),? )?${NUMBERING}?`,
 );
-const AS_COMPANY = namePattern`^(?:the )?(?<name>(?:${PROPER_NAME} (?:and|AND) )??${COMPANY})`;
+const AS_COMPANY = namePattern`^(?:the )?(?<name>(?:\d{5,9} )?(?:${PROPER_NAME} (?:and|AND) )??${COMPANY})`;
 const AS_NAME = namePattern`^(?:the )?(?<name>${PROPER_NAME})`;
-const DESCRIBED = pattern`^,? (?:an? (?:[\w.'-]+ ){0,6}?(?:corporation|company|partnership|individual|entity|trust|association|bank|society|university|organi[sz]ation|llc
+const DESCRIBED = pattern`^(?: ?,)? (?:an? (?:[\w.'-]+ ){0,6}?(?:corporation|company|partnership|individual|entity|trust|association|bank|society|university|organi[sz]ation|llc
   |institution|firm|fund|body|agency|cooperative|resident|citizen)|residing|whose|having|with (?:its|offices|an?))\b`;
 const LOWER_CASE_NAME =
   /^(?<name>(?!(?:its|an?|the|having|existing|with|each)\b)[\w.-]+(?: [\w.-]+){0,2})(?=, an? [A-Z])/;
@@ -37,7 +37,7 @@ const ALIAS =
   /\([^()"]{0,80}"([^"()]{1,50}?)[,.]?"|(?:hereinafter|hereafter|referred to as|called)(?: referred to as| called)?(?: the)? "?([A-Z][\w&-]*(?: [A-Z][\w&-]*){0,3})|\((?:the )?([A-Z][A-Za-z]{1,20})\)/;
 const ALIAS_FOLLOWS = /^[^()]{0,200}\([^()"]{0,40}"/;
 const LIST_END = pattern`${RECITALS}|\btable of contents\b|\bthis (?:[\w-]+ ){0,6}?agreement\b
-  |\b(?:each|both)(?: of| party| a| individually)|\b(?:are|may be) (?:sometimes|each|herein|referred|individually|collectively)`;
+  |(?<!of )\b(?:each|both)(?: of| party| a| individually)|\b(?:are|may be) (?:sometimes|each|herein|referred|individually|collectively)`;
 const FULL_STOP = /(?<=(?:\)|[a-z]{4})\. )(?!AND\b|And\b)[A-Z]/;
 
 function insideBrackets(text: string, index: number): boolean {
@@ -101,7 +101,7 @@ function partiesListed(list: Passage): Placed[] {
 /** "Smith and Sons Ltd" is one party when another is listed, and two when none is. */
 function splitAtAnd(names: { name: string; index: number }[]): { name: string; index: number }[] {
   const [head, ...others] = names;
-  const [left = '', right] = head?.name.split(/ and /i) ?? [];
+  const [left = '', right] = head?.name.split(/ and (?!co\.)/i) ?? [];
   if (!head || !right || (others.length > 0 && companiesIn(left).length === 0 && !NO_NAME.test(left))) return names;
   return [{ name: left, index: head.index }, { name: right, index: head.index + left.length + 5 }, ...others];
 }

@@ -1,4 +1,5 @@
 import type { Line } from '../../extracted.js';
+import { bodyLines } from '../../page-breaks.js';
 import { type Evidence, quoteLine } from '../finding.js';
 import { plainMarks } from '../patterns.js';
 
@@ -20,21 +21,12 @@ export interface Prose {
 
 const LONGEST_SENTENCE = 1500;
 const QUOTE_BEFORE = 400;
-const PAGE_NUMBER = /^(?:page )?[- ]{0,2}\d{1,3}(?: (?:of|\/) \d{1,3})?[- ]{0,2}$/i;
 const SENTENCE_END = /[.!?]["')]{0,2} (?=["(]?[\p{Lu}\d]|\([a-z]\) \p{Lu})/gu;
+/** A field, a numbered clause or a recital starts afresh, even after a heading or a redaction with no full stop. */
+const OPENS_A_PART =
+  /^(?:\p{Lu}[\p{L} ]{1,30}(?::|\t)|\d{1,2}\.(?:\d{1,2}\.?){0,3}[ \t]["“]?\p{Lu}|WHEREAS|Whereas|NOW,? THEREFORE|Now,? [Tt]herefore)/u;
 const ABBREVIATION =
   /(?:\b(?:inc|corp|co|ltd|pty|pte|pvt|no|nos|sec|art|st|ste|mr|ms|mrs|dr|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)|[. ][a-z])$/i;
-
-/** Page numbers and running heads would break a sentence that crosses a page. */
-function bodyLines(lines: Line[]): Line[] {
-  const atEdge = (index: number): boolean => lines[index - 2]?.page !== lines[index + 2]?.page;
-  const counts = new Map<string, number>();
-  for (const { text } of lines.filter((_, index) => atEdge(index))) counts.set(text, (counts.get(text) ?? 0) + 1);
-  return lines.filter(({ text }, index) => {
-    const runningHead = index > 1 && text.length < 200 && (counts.get(text) ?? 0) > 2;
-    return !atEdge(index) || !(runningHead || PAGE_NUMBER.test(text));
-  });
-}
 
 function lastAtOrBefore(starts: number[], offset: number): number {
   let [low, high] = [0, starts.length - 1];
@@ -50,8 +42,8 @@ function sentenceEnds(text: string, lines: Line[], starts: number[]): number[] {
   const stops = [...text.matchAll(SENTENCE_END)]
     .filter(({ index }) => !ABBREVIATION.test(text.slice(Math.max(0, index - 6), index)))
     .map((match) => match.index + match[0].length);
-  const fields = starts.filter((_, index) => /^\p{Lu}[\p{L} ]{2,30}(?::|\t)/u.test(lines[index]?.text ?? ''));
-  return [...stops, ...fields, text.length].sort((a, b) => a - b);
+  const parts = starts.filter((_, index) => OPENS_A_PART.test(lines[index]?.text ?? ''));
+  return [...stops, ...parts, text.length].sort((a, b) => a - b);
 }
 
 export function proseOf(allLines: Line[]): Prose {

@@ -1,8 +1,9 @@
-import { type Finding, firstOf, found, NOT_FOUND } from '../finding.js';
+import { ambiguous, type Finding, firstOf, found, NOT_FOUND } from '../finding.js';
 import { pattern } from '../patterns.js';
 import { type Duration, durationsIn } from '../values/durations.js';
+import { NUMBER_WORD, wordNumber } from '../values/numbers.js';
 import { introduced, type Passage, type Prose } from './prose.js';
-import { CONTRACT } from './words.js';
+import { CONTRACT, OF_A_PART, THIS_CONTRACT } from './words.js';
 
 export interface Renewal {
   automatic: boolean;
@@ -11,21 +12,25 @@ export interface Renewal {
 
 const ROLLING = pattern`\b(?:(year|month)[- ]to[- ](?:year|month)|(annual|yearly|monthly)(?:ly)?(?= (?:periods?|terms?|basis|renewal)|(?<=renew\w{0,2} (?:automatically )?\w+)))`;
 const RENEWS = pattern`\b(?:(?:auto-?)?renew(?:s|ed|able)?|(?:automatic|auto)[ -](?:[\w()-]+ ){0,4}renewals?|renewal (?:term|period)s?(?=:| of| shall be| \d)|extend(?:s|ed|able)?|prolonged|rolls? over
-  |continu\w+ [\w ,]{0,50}?(?:successive|additional|consecutive|further|(?:year|month)[- ]to[- ])|thereafter,? (?:for successive|from year to year))`;
+  |continu\w+ [\w ,]{0,50}?(?:successive|additional|consecutive|further|(?:year|month)[- ]to[- ])|thereafter,? (?:for successive|from year to year)|(?:year|month)[- ]to[- ](?:year|month)(?= thereafter))`;
 const OF_THE_CONTRACT = pattern`\b(?:${CONTRACT}|term|subscriptions?|it)\b|^(?:auto(?:matic)?[ -])?renewal`;
-const NOT_THE_CONTRACT = pattern`\b(?:force majeure|insurance|warranty|cure|deadline|delay|credit|registrations?|payment terms?|patent term|sell-off)\b`;
+const NOT_THE_CONTRACT = pattern`\b(?:force majeure|insurance|warranty|cure|deadline|delay|credit|registrations?|payment terms?|patent term|sell-off|hold(?:s|ing)?[ -]?over|tenancy|renew (?:its|their|all|any)(?! subscription)|for each (?:day|week|month)|tenant remains)\b`;
 const BY_CHOICE = pattern`\b(?:may|can|option|right to|elects?|mutual(?:ly)?|(?:by|upon) (?:written )?agreement|renewable|parties agree in writing)\b`;
-const DENIED = pattern`\b(?:(?:shall|will|does|is) not (?:be )?(?:automatically |auto-?)?(?:renew|extend)|no automatic renewal|not subject to (?:automatic )?renewal|automatic renewal:? no\b)`;
+const DENIED = pattern`\b(?:(?:shall|will|does|is) not (?:be )?(?:automatically |tacitly |auto-?)?(?:renew|extend)|no automatic renewal|not subject to (?:automatic )?renewal|automatic renewal:? no\b)`;
 const PERIOD = {
   before: pattern`\b(?:for|by|of|additional|successive|consecutive|further|subsequent|more|another|renewal|each|every|term:|period:|renewal:|yes|shall be)(?: an?| up to)?,? $`,
   after: /^,? (?:renewal |extension )?(?:periods?|terms?|increments?|extensions?|renewals?|each|at a time)\b/i,
-  unlessBefore: /\b(?:notice (?:period )?of|initial (?:term|period) of|maximum of|total of) $/i,
+  unlessBefore: /\b(?:notice (?:period )?of|initial(?: (?:term|period) of)?|original|maximum of|total of) $/i,
   unlessAfter: /^'?s?'? ?(?:prior|advance|written|notice|before|in advance)/i,
 };
 
 function renewalIn({ text, quote }: Passage): Finding<Renewal> | null {
   const at = text.search(RENEWS);
   if (at < 0 || !OF_THE_CONTRACT.test(text) || NOT_THE_CONTRACT.test(text)) return null;
+  if (OF_A_PART.test(text.slice(0, at)) && !THIS_CONTRACT.test(text)) return null;
+  if (/\b(?:unless|until|if) (?:[a-z]+ ){0,2}$/i.test(text.slice(Math.max(0, at - 30), at)) && !/auto/i.test(text)) {
+    return null;
+  }
   const unconditional = text.slice(0, at + 60);
   if (DENIED.test(unconditional) && !/\b(?:if|unless|notice|notif\w+)\b/i.test(text.slice(0, at))) {
     return found({ automatic: false, period: null }, [quote(at)]);
@@ -37,7 +42,8 @@ function renewalIn({ text, quote }: Passage): Finding<Renewal> | null {
     printed ?? (rolling ? ({ count: 1, unit: rolling.startsWith('month') ? 'month' : 'year' } as const) : null);
   const said = /\bauto(?:matic|-?renew)|\btacit/i.test(text.slice(Math.max(0, at - 60), at + 60));
   const chosen = BY_CHOICE.test(text.slice(Math.max(0, at - 70), at + 130).replace(/\b(?:unless|until)\b[^,]*/gi, ''));
-  if (!period && !/auto.{0,60}renew|renew.{0,60}(?:auto|successive)/i.test(text)) return null;
+  if (!period && !/auto.{0,60}renew|renew.{0,60}(?:auto|successive|(?:like|same|equal) (?:period|term))/i.test(text))
+    return null;
   // A few more days are a longer deadline, not a new term.
   if (period?.unit === 'day' && !said && !/renew|successive/i.test(text)) return null;
   if (!said && !chosen && !/\b(?:shall|will|renews|continues|unless)\b/i.test(text)) return null;
@@ -52,14 +58,34 @@ const NOTICE = {
 const NON_RENEWAL = pattern`\b(?:not to (?:renew|extend)|to not renew|non-?renewal|not (?:wish|intend|want|desire)\w* to (?:renew|extend)|renewal notice|notice period)
   |\b(?:terminat|cancel)\w+\b.{0,160}\b(?:end|expiration|expiry) of (?:the|its|any|each|a|such) (?:[\w-]+ ){0,3}(?:term|period)`;
 
+/** The start of "between 60 and 90 days". The shorter period is the deadline. */
+const WINDOW = pattern`\b(?:less than|at least|between) (\d{1,3}|${NUMBER_WORD})(?: \(\d{1,3}\))?,? (?:nor|and|but|or)(?: not?)?(?: more than)? $`;
+const OR_ANOTHER = /\bor (?:\w+ ){1,3}(?:gives|provides|notifies)\b/i;
+
 function noticeIn({ text, quote }: Passage): Finding<Duration> | null {
   if (
     !/noti[cf]|terminat|cancel|elect|inform/i.test(text) ||
-    /\b(?:breach|default|prices?|pricing|fees?|insurance)\b/i.test(text.replace(/.*\bunless\b/is, ''))
+    /\b(?:breach|default|prices?|pricing|fees?|insurance|invoice|reminder)\b/i.test(text.replace(/.*\bunless\b/is, ''))
   )
     return null;
-  const printed = introduced(text, durationsIn(text), NOTICE);
-  return printed ? found(printed.duration, [quote(printed.index)]) : null;
+  const periods = durationsIn(text);
+  const window = firstOf(periods, ({ index, duration }) => {
+    const least = WINDOW.exec(text.slice(Math.max(0, index - 80), index))?.[1];
+    return least ? found({ ...duration, count: wordNumber(least) }, [quote(index)]) : null;
+  });
+  const notices = periods.filter((period) => introduced(text, [period], NOTICE));
+  const [printed, other] = notices;
+  if (window || !printed) return window ?? null;
+  const evidence = [quote(printed.index)];
+  // "Unless the seller gives 30 days' notice or the buyer gives 90."
+  if (
+    other &&
+    other.duration.count !== printed.duration.count &&
+    OR_ANOTHER.test(text.slice(printed.end, other.index))
+  ) {
+    return ambiguous([printed.duration, other.duration], evidence, 'Each party has a period of its own.');
+  }
+  return found(printed.duration, evidence);
 }
 
 export function contractRenewal({ sentences }: Prose): {
@@ -75,6 +101,9 @@ export function contractRenewal({ sentences }: Prose): {
   // A heading such as "Automatic Renewal." comes just before the sentence that gives the period.
   const { finding, index } =
     clauses.find((clause) => clause.finding.value?.period && clause.index <= first.index + 2) ?? first;
+  if (DENIED.test(sentences[index]?.text ?? '') && !finding.value?.automatic && !finding.value?.period) {
+    return { renewal: finding, renewal_notice: NOT_FOUND };
+  }
   const nearby = sentences
     .slice(index, index + 3)
     .filter(({ text }, at) => at === 0 || /renew|expir|end of|extend|such notice/i.test(text));

@@ -1,6 +1,7 @@
 import { type Finding, firstOf, found, NOT_FOUND } from '../finding.js';
 import { pattern } from '../patterns.js';
-import { type Duration, durationsIn } from '../values/durations.js';
+import { type Duration, durationsIn, durationText, type PrintedDuration } from '../values/durations.js';
+import { NUMBER_WORD, ORDINAL_WORD } from '../values/numbers.js';
 import { introduced, type Passage, type Prose } from './prose.js';
 import { THIS_CONTRACT } from './words.js';
 
@@ -14,13 +15,19 @@ export interface TerminationForCause {
   cure_period: Duration | null;
 }
 
-const MAY_TERMINATE = pattern`\b(?:may|can|(?:right|entitled|option|free)(?:,[^,]{0,80},)? to)(?:,? (?!not\b)[^.;]{0,140}?)?,? (?:terminate|cancel|end)(?: or [a-z]+)?(?:,[^,]{0,60},)? (?:${THIS_CONTRACT}|it\b|the term\b|(?=for (?:convenience|cause)|without cause|at any time))
-  |${THIS_CONTRACT}(?: [\w ]{0,50}?)? (?:(?:may|can) (?:also )?be (?:terminated|cancell?ed)|(?:is|shall be) terminable)`;
+const MAY_TERMINATE = pattern`\b(?:may|can|(?:right|entitled|option|free)(?:,[^,]{0,80},| at any time)? to)(?:,? (?!not\b)[^.;]{0,140}?)?,? (?:terminate|cancel|end)(?: or [a-z]+)?(?:,[^,]{0,60},)? (?:${THIS_CONTRACT}|it\b|the (?:term|engagement)\b|(?=for (?:convenience|cause)|without cause|at any time))
+  |(?:${THIS_CONTRACT}|^it)(?: [\w ]{0,50}?)? (?:(?:may|can) (?:also )?be (?:terminated|cancell?ed)|(?:is|shall be) terminable)`;
 const NO_REASON = pattern`\b(?:for (?:its |their )?(?:own )?convenience|without (?:any |good )?(?:cause|reason)|without (?:giving|stating|assigning|providing) (?:a |any )?reasons?|for (?:any|no) (?:or no )?reason|at will)\b`;
 const CONDITION = pattern`\b(?:if|in the event|in case|should|where|when|breach\w*|default\w*|fail\w*|insolven\w+|bankrupt\w*|for (?:good )?cause|occurrence|following|mutual\w*|as follows|as (?:provided|set forth)
-  |pursuant to|in accordance with|under section|change (?:of|in) control|force majeure|expir\w+|end of|renew\w*|within)\b|: ?$`;
+  |pursuant to|in accordance with|under section|change (?:of|in) control|force majeure|expir\w+|end of(?! (?:a|any|the) (?:calendar )?(?:month|quarter))|renew\w*|within)\b|: ?$`;
+const FILLER = pattern`giving|providing|serving|delivery|receipt|the|an?|at|least|not|no|less|than|prior|advance|written|other|party|of|to|its|initial|such|date|minimum`;
+/** Whatever is waited for, other than notice or a time, is a ground. */
+const AN_EVENT = pattern`\b(?:due to|because|as a result|by reason|on account|to the extent(?! permitted)|once|whenever|unless|consent|(?:by|written) agreement|violation|non-?(?:payment|performance|compliance))\b
+  |\bnotice of (?:an?|any|the|such) (?!termination|intent|election|minimum)
+  |\b(?:after|upon) (?!(?:${FILLER} ){0,8}(?:noti|term\b|effective date|[(\[\d*]|${NUMBER_WORD}|${ORDINAL_WORD}|giving|providing))`;
 const DENIED = /\b(?:neither|no party|not|no right)\b[^,;]{0,40}$/i;
 const NOTICE = {
+  unlessBefore: /\bwithin $/i,
   before: /\bnotice(?: period)?(?: in writing)? of(?: at least| not less than| no less than)? $/i,
   after:
     /^'?s?'?,? ?(?:(?:of )?(?:(?:prior|advance|advanced|written),? ){0,3}noti|in advance|(?:after|following) [\w ]{0,30}notice|prior to)/i,
@@ -44,27 +51,44 @@ function terminatingParty(text: string, match: RegExpExecArray): string | null {
       : party.replace(/^the /, '');
 }
 
+/** Where one sentence allows both kinds of termination, the part of it that needs no cause. */
+function limbWithoutCause(text: string): string {
+  const limbs = text.split(/;|\((?:[a-z]|[iv]{2,3})\) |,? or (?=(?:for|without|upon|immediately)\b)/i);
+  const withCause = limbs.some((limb) => BREACH.test(limb) && !NO_REASON.test(limb) && durationsIn(limb).length > 0);
+  return (withCause && limbs.find((limb) => NO_REASON.test(limb))) || text;
+}
+
 function forConvenience({ text, quote }: Passage): Finding<TerminationForConvenience> | null {
   const match = MAY_TERMINATE.exec(text);
   if (!match || DENIED.test(text.slice(Math.max(0, match.index - 60), match.index))) return null;
-  const rest = text.slice(match.index);
+  const rest = limbWithoutCause(text.slice(match.index));
   const notices = durationsIn(rest).filter((printed) => introduced(rest, [printed], NOTICE));
   // With several periods, which one goes with which ground takes a reader.
   const notice = notices.length === 1 ? (notices[0]?.duration ?? null) : null;
   const reasonless = NO_REASON.exec(text);
   const ofAFailure =
     reasonless && /\b(?:if|in the event|fails?|ceases?|unable)\b[^,;]*$/i.test(text.slice(0, reasonless.index));
-  const unconditional = !CONDITION.test(text) && (notice !== null || /\bat any time\b/i.test(rest));
+  const unconditional =
+    !CONDITION.test(text) && !AN_EVENT.test(text) && (notice !== null || /\bat any time\b/i.test(rest));
   if (!(reasonless && !ofAFailure) && !unconditional) return null;
   return found({ by: terminatingParty(text, match), notice }, [quote(match.index)]);
 }
 
 const CURE = {
   before:
-    /\b(?:cure[sd]?|remed(?:y|ied|ies)|correct(?:ed)?|rectif\w+|uncured|unremedied|continu\w+)\b[^.;]{0,80}\b(?:within|for|after)(?: a period of| more than)? $|\bcure period of $/i,
+    /\b(?:cure[sd]?|remed(?:y|ied|ies)|correct(?:ed)?|rectif\w+|uncured|unremedied|continu\w+)\b[^.;]{0,80}\b(?:within|for|after)(?: a period of| more than)? $|\b(?:cure period of|uncured|unremedied|not (?:cured|remedied)) $/i,
   after: /^ (?:[\w ]{0,50} )?(?:to (?:cure|remedy)|cure period)/i,
 };
 const BREACH = /\b(?:breach\w*|default\w*|for cause|fails? to (?:perform|comply|observe))\b/i;
+
+const ENDS_BY_ITSELF = pattern`\b(?:cure|remed)\w*\b.{0,200}${THIS_CONTRACT} (?:shall|will) (?:automatically |immediately )?terminate`;
+const CURE_IN_NOTICE = pattern`\b(?:(?:un)?cure|(?:un)?remed)\w*\b.{0,60}\b(?:such|that|said|the notice) (?:[\w()-]+ ){0,3}period`;
+
+function curePeriod(text: string): PrintedDuration | undefined {
+  const periods = durationsIn(text);
+  const distinct = new Set(periods.map(({ duration }) => durationText(duration)));
+  return introduced(text, periods, CURE) ?? (distinct.size === 1 && CURE_IN_NOTICE.test(text) ? periods[0] : undefined);
+}
 
 const LONGEST_LIST = 2000;
 
@@ -75,7 +99,7 @@ function listLength(following: Passage, opening: Passage): number {
 
 function forCause({ sentences, passage }: Prose): Finding<TerminationForCause> | undefined {
   const clauses = sentences.flatMap((sentence) => {
-    const at = sentence.text.search(MAY_TERMINATE);
+    const at = Math.max(sentence.text.search(MAY_TERMINATE), sentence.text.search(ENDS_BY_ITSELF));
     if (at < 0) return [];
     // A list of grounds runs on past the sentence that opens it.
     const clause = sentence.text.includes(':')
@@ -85,7 +109,7 @@ function forCause({ sentences, passage }: Prose): Finding<TerminationForCause> |
         )
       : sentence;
     if (!BREACH.test(clause.text)) return [];
-    const cure = introduced(clause.text, durationsIn(clause.text), CURE);
+    const cure = curePeriod(clause.text);
     const evidence = [
       sentence.quote(at),
       ...(cure && cure.index > sentence.text.length ? [clause.quote(cure.index)] : []),

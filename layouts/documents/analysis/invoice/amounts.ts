@@ -19,6 +19,7 @@ export interface Entry {
 
 const LONGEST_LABEL = 70;
 const AROUND_AMOUNT = pattern`^(?:[\s:*=().]|${CURRENCY_SIGN}|ttc|only){0,12}$`;
+const RATE_OR_QUANTITY = pattern`^\(?[\d.,]{1,6} ?%\)?$|^(?:[\d.,]{1,9} ?)?(?:nos|pcs|pieces|units?|items?|hrs|kgs?|stk|ea)\.?$`;
 const BASE_FOLLOWS = /(?:% ?\)?|\b(?:tax|vat|mwst|ust|btw|tva|iva)\.?) \(?(?:on|of|auf|von|aus|over|sur|sobre|su)$/i;
 
 function kindOf(label: string): AmountKind {
@@ -63,7 +64,7 @@ function entriesBeside(row: Row, thousandths: boolean): Entry[] {
     const readWords = (to: number): void => {
       const words = cell.plain.slice(from, to);
       const printedSign = CURRENCY_SIGN.exec(cell.text.slice(from, to))?.[0] ?? null;
-      if (AROUND_AMOUNT.test(words) || /^\(?[\d.,]{1,6} ?%\)?$/.test(words.trim())) sign = printedSign ?? sign;
+      if (AROUND_AMOUNT.test(words) || RATE_OR_QUANTITY.test(words.trim())) sign = printedSign ?? sign;
       else [label, sign, open] = [tidyLabel(words), printedSign, undefined];
     };
     for (const amount of cellAmounts(cell, thousandths)) {
@@ -85,7 +86,12 @@ function entriesBeside(row: Row, thousandths: boolean): Entry[] {
     }
     readWords(cell.text.length);
   }
-  return entries;
+  // The last row of a table of taxes says "Total" too, but it runs from the base down to the tax.
+  return entries.map((entry) =>
+    entry.kind === 'total' && entry.columns.some((amount) => amount > entry.value && entry.value >= 0)
+      ? { ...entry, kind: 'other' }
+      : entry,
+  );
 }
 
 /** Labels in one row with their amounts in the next, as in a box of totals. */

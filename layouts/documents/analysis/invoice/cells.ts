@@ -24,6 +24,8 @@ export interface Row {
 /** Text that may be a label's value. */
 export interface Value {
   text: string;
+  /** It stands in another cell, which may belong to another block. */
+  apart: boolean;
   evidence: Evidence[];
 }
 
@@ -77,8 +79,9 @@ export function valuesAfter(cell: Cell, label: RegExp, below = cellBelow): Value
   const bare = (text: string): string => text.replace(/^(?:[\s:：.#=]|- |\([a-z/. -]{1,20}\)){1,60}/i, '');
   const rest = bare(cell.text.slice(match.index + match[0].length));
   // A label in two languages, such as "Rechnungsnummer / Invoice no.", goes on to the end of its cell.
-  if (rest !== '' && !/^\/[^\d]*$/.test(rest)) return [{ text: rest, evidence: [quoteCell(cell)] }];
+  if (rest !== '' && !/^(?:\/[^\d]*|(?:and|&) date:?)$/i.test(rest))
+    return [{ text: rest, apart: false, evidence: [quoteCell(cell)] }];
   return [cell.row.cells[cell.column + 1], below(cell)].flatMap((other) =>
-    other ? [{ text: bare(other.text), evidence: [quoteCell(cell), quoteCell(other)] }] : [],
+    other ? [{ text: bare(other.text), apart: true, evidence: [quoteCell(cell), quoteCell(other)] }] : [],
   );
 }

@@ -1,10 +1,12 @@
 import { ambiguous, type Evidence, type Finding, firstOf, found, NOT_FOUND } from '../finding.js';
-import { everywhere } from '../patterns.js';
+import { everywhere, pattern } from '../patterns.js';
 import { CURRENCY_SIGN, currenciesOf } from '../values/money.js';
 import type { Entry } from './amounts.js';
-import { type Cell, quoteCell } from './cells.js';
+import { type Cell, quoteCell, valuesAfter } from './cells.js';
 
 const SIGNS = everywhere(CURRENCY_SIGN);
+
+const CURRENCY_LABEL = pattern`^(?:(?:invoice|billing) )?(?:currency|wahrung|valuta|devise|moneda|divisa)\b`;
 
 const NAMES: Record<string, RegExp> = {
   USD: /\b(?:U\.?S\.?|United States) dollars?\b/i,
@@ -75,10 +77,14 @@ function settle(codes: string[], evidence: Evidence[], signs: Map<string, Eviden
   return ambiguous(rival ? matches.map(({ code }) => code) : codes, evidence, 'Several currencies share this sign.');
 }
 
-/** The currency beside the total, else the only one in the document. */
+/** The currency beside the total, else a labelled one, else the only one in the document. */
 export function invoiceCurrency(cells: Cell[], total: Entry | undefined): Finding<string> {
   const signs = signsOf(cells);
   if (total?.sign) return settle(currenciesOf(total.sign), total.evidence, signs, cells);
+  const labelled = firstOf(cells, (cell) =>
+    valuesAfter(cell, CURRENCY_LABEL).find(({ text }) => CURRENCY_SIGN.exec(text)?.[0] === text),
+  );
+  if (labelled) return settle(currenciesOf(labelled.text), labelled.evidence, signs, cells);
   const lists = [...signs.keys()].map((key) => key.split(' '));
   const widest = lists.toSorted((a, b) => b.length - a.length)[0];
   if (!widest) return NOT_FOUND;

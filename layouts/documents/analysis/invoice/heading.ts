@@ -3,11 +3,15 @@ import { pattern, unaccented } from '../patterns.js';
 import type { DateReader } from '../values/date-order.js';
 import { datesIn } from '../values/dates.js';
 import { dateAfter } from '../values/durations.js';
+import { isItemHeader } from './amounts.js';
 import { type Cell, quoteCell, type Value, valuesAfter } from './cells.js';
 import { DATE_LABELS, DUE_DATE_LABEL, INVOICE, NUMBER_LABELS } from './labels.js';
 
-const REFERENCE = /^(?:[A-Z]{1,4} (?=\d))?[\p{L}\d][\p{L}\d_./-]{0,39}(?: ?\/ ?\d{1,8}| \d{3,6}(?= \d|$)){0,3}/u;
-const ABOUT_ANOTHER = pattern`\b(?:previous|original|prior|last|replaces?|corrects?|order|purchase|delivery|ursprungliche|vorige|precedente|anterior)\b[^\d:]{0,12}$`;
+const REFERENCE =
+  /^(?:[A-Z]{1,4} (?=\d))?(?=\S{0,39}\d)[\p{L}\d][\p{L}\d_./-]{0,39}(?: ?\/ ?\d{1,8}| \d{3,6}(?= \d|$)){0,3}/u;
+const ABOUT_ANOTHER = pattern`\b(?:previous|original|prior|last|next|prochaine|nachste|volgende|proxima|prossima|replaces?|corrects?|order|purchase|delivery|ursprungliche|vorige|precedente|anterior)\b[^\d:]{0,12}$`;
+
+const BUYERS_REFERENCE = pattern`^(?:your|customer|client|buyer)(?:'s)? ${INVOICE} ref`;
 
 function labelled(
   cells: Cell[],
@@ -16,15 +20,19 @@ function labelled(
 ): Finding<string> | undefined {
   return firstOf(cells, (cell) => {
     const at = cell.plain.search(label);
-    return at < 0 || ABOUT_ANOTHER.test(cell.plain.slice(0, at)) ? null : firstOf(valuesAfter(cell, label), read);
+    return at < 0 || ABOUT_ANOTHER.test(cell.plain.slice(0, at)) || BUYERS_REFERENCE.test(cell.plain)
+      ? null
+      : firstOf(valuesAfter(cell, label), read);
   });
 }
 
-function readNumber({ text, evidence }: Value, strict: boolean): Finding<string> | null {
+function readNumber({ text, apart, evidence }: Value, strict: boolean): Finding<string> | null {
   const number = REFERENCE.exec(text)?.[0].replace(/[./-]{1,3}$/, '');
   if (!number || !/\d/.test(number)) return null;
   const rest = text.slice(number.length);
   if (/^,\d|^ ?[%€$]/.test(rest) || /^\d+\.\d\d$/.test(number)) return null;
+  // Beside a label whose value is below it may stand a line of an address.
+  if (apart && /^,? \p{L}{2}[^:]*$/u.test(rest) && datesIn(rest).length === 0) return null;
   if (!strict) return found(number, evidence);
   // After a bare "Invoice" may come a date, a page count or the start of an address.
   const alone = /^\.?$|^ ?[-|,(]|^ (?:of|from|dated?|vom|van|du|del?|z)\b(?! \d{1,2}$)/i.test(rest);
@@ -60,19 +68,31 @@ const LEAD_IN = pattern`^(?:(?:le|am|op|el|il|on|the|[a-z]{3,6}day|mon|tue|wed|t
 const AFTER_NUMBER = pattern`\b${INVOICE}\b.{0,50}? (?:of|from|dated|vom|van|d\.d\.|du|en date du|del|de fecha|de|z dnia)(?= ?:? \d| [a-z]{3,9} \d)`;
 const AFTER_PLACE = /^\p{Lu}[\p{L} .'-]{2,30}(?:,|,? (?:le|den|am|a|il|lì))(?= \d)/u;
 
+const EARLY_PAYMENT = pattern`^(?:(?!ohne|without|sans|zonder|netto)[^.;,]){0,30}\b(?:skonto|discount|escompte|korting)`;
+const NUMBER_AND_DATE = pattern`\binvoice (?:no\.?|number|#) ?(?:and|&|/) ?date\b`;
+
 function dateAtStart(readDate: DateReader): (value: Value) => Finding<string> | null {
   return ({ text, evidence }) => {
     const [date] = datesIn(text);
     if (!date || !LEAD_IN.test(unaccented(text.slice(0, date.index)))) return null;
     const startsPeriod = datesIn(text.slice(date.end).replace(/^ ?(?:-|to|bis|au|t\/m|al) ?/, ''))[0]?.index === 0;
-    return startsPeriod ? null : readDate(date, evidence);
+    const earnsDiscount = EARLY_PAYMENT.test(text.slice(date.end));
+    return startsPeriod || earnsDiscount ? null : readDate(date, evidence);
   };
 }
 
+const HEAD_ROWS = 20;
+const OTHER_DATE = pattern`:$|\b(?:order|deliver|ship|arriv|depart|check|period|print|start|end|expir|valid|paid|liefer|bestell|livr|command)`;
+
 /** A date that stands alone at the head of a letter, if the head has no other. */
 function letterDate(cells: Cell[], readDate: DateReader): Finding<string> | undefined {
-  const [cell, other] = cells.filter(({ row, text }) => row.index < 20 && datesIn(text).length > 0);
+  const table = cells.find(({ row, column }) => column === 0 && isItemHeader(row))?.row.index ?? HEAD_ROWS;
+  const [cell, other] = cells.filter(
+    ({ row, text }) => row.index < Math.min(table, HEAD_ROWS) && datesIn(text).some(({ index }) => index < 20),
+  );
   if (!cell || other || cell.row.cells.length > 2) return undefined;
+  const before = cell.row.cells[cell.column - 1];
+  if (before && OTHER_DATE.test(before.plain)) return undefined;
   const near = cells.filter(({ row }) => row === cell.row || row.next === cell.row);
   if (near.some(({ plain }) => DUE_DATE_LABEL.test(plain) || /date\b|datum|fecha|\bdata\b/i.test(plain)))
     return undefined;
@@ -89,6 +109,7 @@ export function invoiceDate(cells: Cell[], readDate: DateReader): Finding<string
   );
   return (
     labelled(cells, named, read) ??
+    labelled(cells, NUMBER_AND_DATE, (value) => read({ ...value, text: value.text.replace(/^\S+ (?:\/ )?/, '') })) ??
     labelled(cells, AFTER_NUMBER, read) ??
     labelled(outsideTables, bare, read) ??
     labelled(
@@ -105,13 +126,15 @@ export function invoiceDate(cells: Cell[], readDate: DateReader): Finding<string
 const PAYMENT_DAYS = pattern`\bnet ?(\d{1,3})\b(?![.,]\d| ?%)
   |\b(?:terms?|due|payable|payment|zahlbar|zahlungs\w{1,12}|betaling\w{0,12}|paiement|pago|pagamento)\b[^\d]{0,30}(\d{1,3}) (?:days|tagen?|dagen|jours|dias|giorni)\b`;
 const OTHER_START =
-  /month|\beom\b|mois|monat|maand|fine mese|receipt|erhalt|ontvangst|reception|skonto|discount|%|business|working/i;
+  /month|\beom\b|mois|monat|maand|fine mese|receipt|erhalt|ontvangst|reception|skonto|discount|%|business|working|b\/l|lading|deliver|shipment|acceptance|completion/i;
 
 function paymentDays(cells: Cell[]): { days: number; cell: Cell } | undefined {
   return firstOf(cells, (cell) => {
     const text = `${cell.plain} ${cell.row.cells[cell.column + 1]?.plain ?? ''}`;
     const match = PAYMENT_DAYS.exec(text);
-    return match && !OTHER_START.test(text) ? { days: Number(match[1] ?? match[2]), cell } : null;
+    // In "2% 10, net 30" the discount has a period of its own.
+    const terms = match?.[1] ? text.slice(match.index) : text;
+    return match && !OTHER_START.test(terms) ? { days: Number(match[1] ?? match[2]), cell } : null;
   });
 }
 

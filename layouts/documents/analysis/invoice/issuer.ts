@@ -9,8 +9,9 @@ const WHOLE_NAME = namePattern`^${PROPER_NAME}(?=$|,| [-|·•] )`;
 const NOT_A_NAME = pattern`\b(?:${INVOICE}|${RECEIPT}|page|seite|pagina|date|datum|original|copy|paid|total|address|description|summary|logo)\b|\d{4}|:`;
 const TITLE_AT_EDGE = pattern`^(?:tax )?${INVOICE}\.? (?:from )?| (?:tax )?${INVOICE}$`;
 const BANK = pattern`bank|banque|banco|banca|sparkasse|paypal|stripe`;
-const REGISTRATION = pattern`\b(?:registered|regd|company (?:no|number|reg)|au capital|rcs|siret|siege|kvk|hrb|amtsgericht|geschaftsfuhrer|sitz|registro mercantil|cap\. soc|all rights)\b|©`;
-const STREET = pattern`^\d{1,5}[a-z]?,? [a-z]|[a-z.],? \d{1,4} ?[a-z]?(?:,|$| [-|·•] )|\bp\.? ?o\.? box\b`;
+const THIRD_PARTY = pattern`\b(?:powered|generated|created|processed|printed|shipped) (?:by|with|using|via)\b|^(?:carrier|ship via|c/o)\b`;
+const REGISTRATION = pattern`\b(?:registered|regd|company (?:no|number|reg)|au capital|cin|rcs|siret|siege|kvk|hrb|amtsgericht|geschaftsfuhrer|sitz|registro mercantil|cap\. soc|all rights)\b|©`;
+const STREET = pattern`^\d{1,5}[a-z]?,? [a-z]|[a-z.],? \d{1,4} ?[a-z]?(?:,|$| [-|·•] )|\bp\.? ?o\.? box\b|\w (?:street|avenue|road|boulevard|plaza)\b`;
 const DOMAIN = /(?:www\.|@|https?:\/\/(?:www\.)?)([a-z\d.-]{3,60})\.[a-z]{2,10}/gi;
 
 /** The cells that say who is billed: a label and the start of its block. */
@@ -44,6 +45,14 @@ function labelledIssuer(cells: Cell[], label: RegExp): Finding<string> | undefin
     const besideIsHeading = values.length === 2 && companiesIn(values[0]?.text ?? '').length === 0;
     return firstOf(besideIsHeading && !cell.text.endsWith(':') ? values.toReversed() : values, readName);
   });
+}
+
+/** "For Acme", over the place where its signatory signs. */
+function signedFor(cells: Cell[]): Finding<string> | undefined {
+  const signed = cells.filter(({ row }) =>
+    [row.next, row.next?.next].some((below) => /authori[sz]ed signat/i.test(below?.source.text.slice(0, 300) ?? '')),
+  );
+  return labelledIssuer(signed, /^for(?: and on behalf of)?\b/i);
 }
 
 interface Candidate {
@@ -85,10 +94,10 @@ function candidatesOf(cells: Cell[]): Candidate[] {
   );
   const lastRow = cells.at(-1)?.row.index ?? 0;
   const candidates = new Map<string, Candidate>();
-  for (const cell of cells.filter((cell) => !billed.has(cell))) {
+  for (const cell of cells.filter((cell) => !billed.has(cell) && !THIRD_PARTY.test(cell.plain))) {
     for (const { name, company } of namesIn(cell)) {
       const key = nameKey(name);
-      if (recipients.has(key) || (BANK.test(name) && cell.row.index >= 3)) continue;
+      if (recipients.has(key) || (BANK.test(name) && (cell.row.index >= 3 || !cell.text.startsWith(name)))) continue;
       const earlier = candidates.get(key);
       const candidate = earlier ?? { name, cell, signs: new Set() };
       const { signs } = candidate;
@@ -115,7 +124,9 @@ function candidatesOf(cells: Cell[]): Candidate[] {
 }
 
 export function invoiceIssuer(cells: Cell[]): Finding<string> {
-  const labelled = labelledIssuer(cells, ISSUER_LABEL) ?? labelledIssuer(cells, PAYEE_LABEL);
+  const payee = labelledIssuer(cells, PAYEE_LABEL);
+  const labelled =
+    labelledIssuer(cells, ISSUER_LABEL) ?? (BANK.test(payee?.value ?? '') ? undefined : payee) ?? signedFor(cells);
   if (labelled) return labelled;
   const [best, second] = candidatesOf(cells)
     .map((candidate) => ({ ...candidate, score: [...candidate.signs].reduce((sum, sign) => sum + WEIGHTS[sign], 0) }))

@@ -92,6 +92,16 @@ export function sumLeadingTo(entries: Entry[], at: number): Sum | null {
   return best ?? (clear ? sumFrom(clear.net, clear.steps, total) : null);
 }
 
+/** Where `entries[at]` only sounds like the total, the place of the later amount that adds tax to it. */
+export function withTaxAdded(entries: Entry[], at: number): { at: number; sum: Sum } | undefined {
+  const [start, ...later] = entries.slice(at, at + MOST_STEPS);
+  const end = later.findIndex(isSummary);
+  const [total, steps] = [later[end], later.slice(0, end)];
+  if (!start || !total || total.value === start.value || steps.some(({ kind }) => kind === 'payment')) return undefined;
+  const sum = sumFrom(start, steps, total);
+  return sum.taxed && holds(sum) && steps.every(({ kind }) => kind !== 'other') ? { at: at + 1 + end, sum } : undefined;
+}
+
 const isSummary = ({ kind }: Entry): boolean => ['net', 'total', 'gross', 'due'].includes(kind);
 
 function sumOfItems(items: Entry[], subtotal: Entry): Sum {

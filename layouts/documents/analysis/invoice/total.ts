@@ -1,7 +1,7 @@
 import { ambiguous, type Finding, found, NOT_FOUND } from '../finding.js';
 import type { Entry } from './amounts.js';
 import { EARLIER_BALANCE } from './labels.js';
-import { holds, type Sum, sumLeadingTo } from './sums.js';
+import { holds, type Sum, sumLeadingTo, withTaxAdded } from './sums.js';
 
 export interface Total {
   finding: Finding<number>;
@@ -37,7 +37,11 @@ function chosenValue(candidates: Candidate[]): number | undefined {
 /** The entries that best claim to be the total. */
 function claimants(entries: Entry[], ofKind: (...kinds: Entry['kind'][]) => Candidate[]): Candidate[] {
   const gross = ofKind('gross');
-  if (gross.length > 0) return gross;
+  const lastGross = gross.at(-1);
+  if (lastGross) {
+    const taxed = withTaxAdded(entries, lastGross.at);
+    return taxed ? [{ entry: entries[taxed.at] as Entry, ...taxed }] : gross;
+  }
 
   const totals = ofKind('total');
   const last = totals.at(-1);

@@ -17,18 +17,21 @@ const DURATION = everywhere(pattern`(?<![\w.,/$])(?:
   (?:(?:additional|further|successive|consecutive|full|calendar|contract|clear|more)[- ]){0,2}
   (?<business>business |working )?(?<unit>day|week|month|year)s?\b
   |(?<ordinal>\d\d?(?= ?(?:st|nd|rd|th))|${ORDINAL_WORD})(?: ?(?:st|nd|rd|th))?(?: \(\d\d? ?[a-z]{0,2}\))? (?:annual |year )?anniversary
+  |(?<half>half an? year)
   |(?:an?|another) (?:additional |further )?(?<single>week|month|year)\b
   )`);
 
 /** Periods such as `thirty (30) days`, `one-year` and `the fifth anniversary`. */
 export function durationsIn(text: string): PrintedDuration[] {
   return [...text.matchAll(DURATION)].flatMap((match) => {
-    const { count, again, business, unit, ordinal, single } = match.groups ?? {};
-    const value = wordNumber(count ?? ordinal ?? '1');
+    const { count, again, business, unit, ordinal, single, half } = match.groups ?? {};
+    const value = half ? 6 : wordNumber(count ?? ordinal ?? '1');
     // "thirty (60) days" and "two and one-half years" have no reading that is safe to give.
     if (again && wordNumber(again) !== value) return [];
     if (/half[ (]{0,2}(?:\d )?$/i.test(text.slice(Math.max(0, match.index - 9), match.index))) return [];
-    const name = (business ? 'business day' : (unit ?? single ?? 'year').toLowerCase()) as Duration['unit'];
+    const name = (
+      business ? 'business day' : (unit ?? single ?? (half ? 'month' : 'year')).toLowerCase()
+    ) as Duration['unit'];
     return [{ index: match.index, end: match.index + match[0].length, duration: { count: value, unit: name } }];
   });
 }
