@@ -5,13 +5,13 @@ import { fenced } from '../publish/fenced.js';
 import { analyserFor } from '../run-sync.js';
 import { openPostgresState, type PostgresState, placeOf } from '../store/postgres.js';
 import { Superseded } from '../store/postgres-faults.js';
+import { stepReports } from '../sync/handover.js';
 import { treeClaim } from '../sync/lost-state.js';
 import { findInputFolders } from '../sync/prepare.js';
 import { createRun, type Run } from '../sync/run.js';
 import { openTarget } from '../sync/state.js';
 import type { Job } from './contract.js';
 import { ConfigDiffers, failureOf } from './failure.js';
-import { stepReports } from './notes.js';
 import { configDigest, tenantOf } from './tenant.js';
 
 export interface Tenant {

@@ -5,10 +5,10 @@ import { GreppableError, messageOf, UsageError } from '../model/errors.js';
 import { BucketFault } from '../publish/bucket-fault.js';
 import { LockedError } from '../store/lock.js';
 import { DatabaseFault, Superseded } from '../store/postgres-faults.js';
+import { outcomes } from '../sync/handover.js';
 import { scrubber } from '../sync/run.js';
 import { withState } from '../sync/state.js';
 import type { Job } from './contract.js';
-import { outcomes } from './notes.js';
 
 /** For a fault that is not known to pass, in case it is one worker's alone. */
 const ATTEMPTS_IN_DOUBT = 3;

@@ -1,17 +1,17 @@
 import { type Client, ScheduleAlreadyRunning, ScheduleNotFoundError, type ScheduleOptions } from '@temporalio/client';
 import type { Config } from '../config/load.js';
 import { messageOf, UsageError } from '../model/errors.js';
+import { timetableOf } from '../schedule/timetable.js';
 import { type SyncRequest, WORKFLOW_QUEUE } from './contract.js';
 import type { ClusterSchedule, ClusterSchedules } from './schedules.js';
 import { withClient } from './temporal.js';
 import { tenantOf } from './tenant.js';
 
 /** Sources that share a schedule are read in one sync. */
-function sourcesByCron({ sources, schedule }: Config): Map<string, string[]> {
+async function sourcesByCron(config: Config): Promise<Map<string, string[]>> {
   const groups = new Map<string, string[]>();
-  for (const { name, configured, schedule: own } of sources) {
-    const cron = own ?? schedule;
-    if (configured && cron) groups.set(cron, [...(groups.get(cron) ?? []), name]);
+  for (const [name, { expression }] of await timetableOf(config)) {
+    groups.set(expression, [...(groups.get(expression) ?? []), name]);
   }
   return groups;
 }
@@ -39,7 +39,8 @@ async function keep(
       return handle.update(({ state }) => ({ ...wanted, state }));
     });
   } catch (error) {
-    if (!/invalid schedule spec/i.test(messageOf(error))) throw error;
+    // That is how Temporal's client reports a spec that the server finds invalid.
+    if (!(error instanceof TypeError)) throw error;
     throw new UsageError(`Temporal refuses the schedule "${cron}" (${messageOf(error)}). Correct it in the config.`);
   }
   const [next] = (await handle.describe()).info.nextActionTimes;
@@ -50,7 +51,7 @@ export function keepSchedules(config: Config): Promise<ClusterSchedules> {
   const prefix = `greppable/${tenantOf(config)}/`;
   return withClient(config.env, async (client) => {
     const schedules: ClusterSchedule[] = [];
-    for (const [cron, sources] of sourcesByCron(config)) {
+    for (const [cron, sources] of await sourcesByCron(config)) {
       schedules.push(await keep(client, config, { id: prefix + sources[0], cron, sources }));
     }
 

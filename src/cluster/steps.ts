@@ -5,6 +5,8 @@ import { placeOf, releaseLease } from '../store/postgres.js';
 import { Stage } from '../store/queue.js';
 import { extractBatch, filesToExtract } from '../sync/extract-step.js';
 import { recoverJournal } from '../sync/files/journal.js';
+import { disownLateWrites, rememberCutOffBatches } from '../sync/files/late-writes.js';
+import { batches, clearHandover, gatherReports, outcomes } from '../sync/handover.js';
 import { namedSources } from '../sync/jobs.js';
 import { isStateLost, treeClaim } from '../sync/lost-state.js';
 import { renderBatch } from '../sync/render-step.js';
@@ -14,14 +16,15 @@ import { conclude } from '../sync/sync.js';
 import { attempt, type Tenant } from './attempt.js';
 import type { Steps, Work } from './contract.js';
 import { failureOf } from './failure.js';
-import { batches, batchKey, clearNotes, gatherReports, outcomes } from './notes.js';
 import { configDigest } from './tenant.js';
 
 const BATCHES_A_WAVE = 100;
 /** Little work is still cut into this many batches, so that workers can share it. */
 const BATCHES_WANTED = 8;
-const FILES_A_BATCH = { least: 5, most: 200 };
+const FILES_A_BATCH = { least: 16, most: 200 };
 const PARTS_A_BATCH = { least: 100, most: 1000 };
+
+const batchKey = ({ source = '' }: Work, batch: number): string => `${source}/${batch}`;
 
 const sourceOf = (run: Run, { source = '' }: Work): SourceSettings =>
   namedSources(run.config, [source])[0] as SourceSettings;
@@ -59,7 +62,8 @@ export function stepsFor(tenant: Tenant): Steps {
           );
         }
         if (!run.adopting) await treeClaim(run.store).set('tree', 'owned');
-        await clearNotes(run.store);
+        await clearHandover(run.store);
+        await rememberCutOffBatches(run);
         await prepare(run, { full: job.full ?? false });
         const folders = namedSources(run.config, job.sources).filter(({ connector }) => connector.readsFolder);
         return {
@@ -94,14 +98,15 @@ export function stepsFor(tenant: Tenant): Steps {
     finish: (job) =>
       attempt(tenant, job, {}, async (run) => {
         const { store, report } = run;
-        if (!(await gatherReports(store, job, report))) return;
-        // An attempt that was cut off has left its entry there.
+        if (!(await gatherReports(store, job.sources, report))) return;
+        await rememberCutOffBatches(run);
         await recoverJournal(run);
+        await disownLateWrites(run);
         await finish(run);
         await conclude(run, new Date(job.startedAt));
         await store.transaction(async (transaction) => {
           if (job.attended) await outcomes(transaction).set(job.id, { at: Date.now(), report });
-          await clearNotes(transaction);
+          await clearHandover(transaction);
         });
         tenant.log(
           `${report.ok ? 'done' : 'FAILED'}: ${report.files.written} written, ${report.files.removed} removed`,

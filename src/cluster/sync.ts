@@ -2,11 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { type Client, WorkflowFailedError } from '@temporalio/client';
 import { loadConfig } from '../config/load.js';
 import { GreppableError } from '../model/errors.js';
+import { outcomes } from '../sync/handover.js';
 import { namedSources, type SyncOptions } from '../sync/jobs.js';
 import type { SyncReport } from '../sync/report.js';
 import { withState } from '../sync/state.js';
 import { type SyncRequest, stepQueue, WORKFLOW_QUEUE } from './contract.js';
-import { outcomes } from './notes.js';
 import { withClient } from './temporal.js';
 import { configDigest, tenantOf } from './tenant.js';
 

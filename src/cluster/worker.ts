@@ -4,7 +4,7 @@ import { type Config, loadConfig } from '../config/load.js';
 import { GreppableError, UsageError } from '../model/errors.js';
 import { stepQueue, WORKFLOW_QUEUE } from './contract.js';
 import { stepsFor } from './steps.js';
-import { serverFault, serverOf } from './temporal.js';
+import { serverFault, serverOf, withClient } from './temporal.js';
 import { tenantOf } from './tenant.js';
 
 export interface WorkerOptions {
@@ -42,6 +42,8 @@ export async function runWorker(files: readonly (string | undefined)[], options:
   const [first] = tenants.values();
   if (!first) throw new UsageError('None of the configs can be used. Mend the errors above.');
   const server = serverOf(first.env);
+  // A worker would go on polling a namespace that does not exist.
+  await withClient(first.env, async () => {});
 
   Runtime.install({
     logger: new DefaultLogger('ERROR', ({ message }) => log(`Temporal: ${message}`)),

@@ -17,6 +17,7 @@ import type { Target } from '../publish/target.js';
 import { describeHolder, lockFolder } from '../store/lock.js';
 import { IN_MEMORY, openSqliteStore } from '../store/sqlite.js';
 import type { Store } from '../store/store.js';
+import { clearHandover } from './handover.js';
 import { withPeers } from './peers.js';
 import { explainStateFault } from './state-faults.js';
 
@@ -62,12 +63,9 @@ function secretsFile(folder: string): KeyValues<string> {
 /** A database is taken to have one, since asking would cost a connection. */
 export const hasState = ({ state }: Config): boolean => isUrl(state) || existsSync(join(state, STATE_FILE));
 
-export const loadPostgres = (): Promise<typeof import('../store/postgres.js')> =>
-  withPeers('A state in PostgreSQL', () => import('../store/postgres.js'));
-
 async function withDatabase<T>(config: Config, options: StateOptions, work: (state: State) => Promise<T>): Promise<T> {
   const { lockAs, create } = options;
-  const { openPostgresState, placeOf } = await loadPostgres();
+  const { openPostgresState, placeOf } = await withPeers('A state in PostgreSQL', () => import('../store/postgres.js'));
   const state = await openPostgresState(placeOf(config.state, config.env), {
     // Whoever takes the lock may be handed a new token, and needs somewhere to keep it.
     create: create || lockAs !== undefined,
@@ -75,6 +73,7 @@ async function withDatabase<T>(config: Config, options: StateOptions, work: (sta
   });
   const store = state?.store ?? (await openSqliteStore(IN_MEMORY));
   try {
+    if (lockAs) await clearHandover(store);
     return await work({ store, secrets: state?.secrets ?? { get: async () => undefined, set: async () => {} } });
   } finally {
     await (state ?? store).close();

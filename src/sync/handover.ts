@@ -1,9 +1,8 @@
 import type { Entries } from '../store/entries.js';
 import type { Store } from '../store/store.js';
-import type { SyncReport } from '../sync/report.js';
-import type { Job, Work } from './contract.js';
+import type { SyncReport } from './report.js';
 
-// What steps hand to each other goes through the state, because it may name customers and so must stay out of Temporal.
+// What steps in different processes hand to each other. It may name customers, so it goes through the state.
 
 export interface Outcome {
   at: number;
@@ -12,22 +11,20 @@ export interface Outcome {
 }
 
 /** How long an outcome waits for a command that may have been killed. */
-const OUTCOME_KEPT_MS = 3_600_000;
+const OUTCOME_KEPT_MS = 600_000;
 
 export const batches = (store: Store): Entries<string[]> => store.entries('cluster-batches');
 
-export const batchKey = ({ source = '' }: Work, batch: number): string => `${source}/${batch}`;
-
 export const stepReports = (store: Store): Entries<SyncReport> => store.entries('cluster-reports');
 
-/** By job, until the command that waits for it has taken it. */
+/** By run, until the command that waits for it has taken it. */
 export const outcomes = (store: Store): Entries<Outcome> => store.entries('cluster-outcomes');
 
-/** Adds what the job's earlier steps reported. False when the job has finished already, and its notes are gone. */
-export async function gatherReports(store: Store, job: Job, report: SyncReport): Promise<boolean> {
+/** Adds what the run's earlier steps reported. False when it has finished already, and their reports are gone. */
+export async function gatherReports(store: Store, order: readonly string[], report: SyncReport): Promise<boolean> {
   const earlier = [...(await stepReports(store).all()).values()];
   const sources = earlier.flatMap((step) => step.sources);
-  report.sources = job.sources.flatMap((name) => sources.find((source) => source.name === name) ?? []);
+  report.sources = order.flatMap((name) => sources.find((source) => source.name === name) ?? []);
   report.warnings = [...new Set([...earlier.flatMap((step) => step.warnings), ...report.warnings])];
   for (const { files } of earlier) {
     report.files.written += files.written;
@@ -36,7 +33,8 @@ export async function gatherReports(store: Store, job: Job, report: SyncReport):
   return earlier.length > 0;
 }
 
-export async function clearNotes(store: Store): Promise<void> {
+/** For whoever holds the lock: a run that failed leaves these behind. */
+export async function clearHandover(store: Store): Promise<void> {
   for (const notes of [batches(store), stepReports(store)]) await notes.remove([...(await notes.all()).keys()]);
   const unclaimed = [...(await outcomes(store).all())].filter(([, { at }]) => at < Date.now() - OUTCOME_KEPT_MS);
   await outcomes(store).remove(unclaimed.map(([id]) => id));
