@@ -1,10 +1,9 @@
 import { sales } from '../../layouts/sales/index.js';
 import { salesPath } from '../../layouts/shared/paths.js';
 import { callStart } from '../../layouts/shared/time.js';
-import type { Config } from '../config/load.js';
 import { UsageError } from '../model/errors.js';
 import { keyOf } from '../model/keys.js';
-import type { Customer, CustomerPart, Part, RenderSettings, TreeFile } from '../model/layout.js';
+import type { Customer, CustomerPart, Part, TreeFile } from '../model/layout.js';
 import type { Stored } from '../model/records.js';
 import { customerOwner } from '../store/links.js';
 import type { PieceRow } from '../store/tables.js';
@@ -51,16 +50,9 @@ export async function findCall(run: Run, id: string): Promise<CurrentCall> {
   return { key: row.key, call, customer: customerOf(link.customer) };
 }
 
-/** The settings that the tree was made with, even when its config is not at hand, and the sales layout alone. */
-export async function salesRun(run: Run): Promise<Run> {
-  const saved = run.store.entries<RenderSettings>('settings');
-  const settings = (await saved.get('render')) ?? run.settings;
-  const savedMask = run.config.file ? undefined : await run.store.entries<Config['mask']>('settings').get('mask');
-  return {
-    ...run,
-    config: { ...run.config, mask: savedMask ?? run.config.mask, layouts: [sales] },
-    settings: { ...settings, layouts: [sales.name] },
-  };
+/** With the sales layout alone, tickets are written whole into the sales folder. */
+export function salesOnly(run: Run): Run {
+  return { ...run, config: { ...run.config, layouts: [sales] }, settings: { ...run.settings, layouts: [sales.name] } };
 }
 
 function renderCustomer(run: Run, part: CustomerPart, key: string, asOf: AsOf): Rendered {

@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, readdirSync, realpathSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { type Config, isUrl } from '../config/load.js';
 import { UsageError } from '../model/errors.js';
@@ -33,7 +33,7 @@ export function destinationFor(config: Config, out: string): Destination {
     if (isWithin(path, folder))
       throw new UsageError(`${out} lies inside the ${what}. Give --out a place outside ${folder}.`);
   }
-  const present = lstatSync(path, { throwIfNoEntry: false });
+  const present = existsSync(path) && statSync(path);
   if (present && archive && !present.isFile())
     throw new UsageError(`${out} exists and is not a file. Give --out another name.`);
   if (present && !archive && !(present.isDirectory() && readdirSync(path).length === 0)) {

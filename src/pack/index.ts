@@ -1,11 +1,13 @@
 import type { Config } from '../config/load.js';
 import { withStoredRun } from '../inspect/stored.js';
 import { UsageError } from '../model/errors.js';
+import type { RenderSettings } from '../model/layout.js';
 import { Stage } from '../store/queue.js';
 import { customerOf } from '../sync/parts/reader.js';
+import { missedConfig } from '../sync/prepare.js';
 import { breathe, type Run } from '../sync/run.js';
 import { openTarget } from '../sync/state.js';
-import { callFiles, findCall, salesRun } from './call.js';
+import { callFiles, findCall, salesOnly } from './call.js';
 import { findCustomer } from './customer.js';
 import { destinationFor } from './destination.js';
 import { GUIDE, type PackFiles } from './file.js';
@@ -70,12 +72,15 @@ async function customerPack(run: Run, options: PackOptions, id: string): Promise
     throw new UsageError(`${customer.id} has no ${safe ? 'customer-safe' : 'sales'} folder: ${why}.`);
   }
   const documents = options.documents ? await documentFiles(run, identity, safe) : [];
-  const guide = (safe ? supportGuide : salesGuide)(customer, (await salesRun(run)).settings.timezone);
+  const guide = (safe ? supportGuide : salesGuide)(customer, run.settings.timezone);
   return { id: customer.id, files: withGuide(readFiles(run.target, [...wanted, ...documents], run.warn), guide) };
 }
 
 async function callPack(stored: Run, id: string): Promise<{ id: string; files: PackFiles }> {
-  const run = await salesRun(stored);
+  // It is rendered anew, and the default masks may hide less than the config's.
+  const missed = await missedConfig(stored);
+  if (missed) throw new UsageError(`${stored.config.output} was synced with a config. Add --config ${missed}`);
+  const run = salesOnly(stored);
   const current = await findCall(run, id);
   return {
     id: current.customer.id,
@@ -113,6 +118,8 @@ export async function pack(config: Config, options: PackOptions): Promise<PackRe
     return report;
   }
   return withStoredRun(config, { signal }, async (run) => {
+    // The tree may have been made with a config that is not at hand, as a fixture's is.
+    run.settings = (await run.store.entries<RenderSettings>('settings').get('render')) ?? run.settings;
     await warnIfUnfinished(run);
     const { id, files } = await (customer ? customerPack(run, options, customer) : callPack(run, call as string));
     await writePack(destination, counted(files));

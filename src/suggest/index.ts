@@ -1,6 +1,8 @@
 import type { Config } from '../config/load.js';
 import { withStoredRun } from '../inspect/stored.js';
 import { term } from '../link/facts.js';
+import { UsageError } from '../model/errors.js';
+import { missedConfig } from '../sync/prepare.js';
 import type { Run } from '../sync/run.js';
 import { findDuplicates } from './duplicates.js';
 import { withEntries } from './entries.js';
@@ -22,8 +24,14 @@ async function warnOfUnknownIds({ store, rules, warn }: Run): Promise<void> {
 }
 
 /** What is linked, what is not, and what would help. It reads the store alone, and changes nothing. */
-export function suggestLinks(config: Config): Promise<LinkReport> {
+export function suggestLinks(config: Config, { needsConfig = false } = {}): Promise<LinkReport> {
   return withStoredRun(config, {}, async (run) => {
+    const missed = await missedConfig(run);
+    if (missed) {
+      const message = `${config.output} was synced with a config, whose entries the suggestions lack. Add --config ${missed}`;
+      if (needsConfig) throw new UsageError(message);
+      run.warn(message);
+    }
     await warnOfUnknownIds(run);
     const { merges, rollUp, proposed } = await findDuplicates(run);
     const rules = { ...run.rules, customers: proposed };

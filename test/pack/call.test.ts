@@ -1,5 +1,6 @@
 import { beforeAll, expect, test } from 'vitest';
-import { grep, writeFiles } from '../support/files.js';
+import { sync } from '../../src/index.js';
+import { grep, tempDir, writeFiles } from '../support/files.js';
 import {
   account,
   at,
@@ -150,4 +151,11 @@ test('a long chat is cut anew, at the 1,000 messages before the call', async () 
   ]);
   expect(numbers.flat()).toEqual([...Array(1900).keys()]);
   expect(numbers.at(-1)).toHaveLength(1000);
+});
+
+test('is refused without the config that the tree was synced with', async () => {
+  const [cwd, elsewhere] = [tempDir(), tempDir()];
+  writeFiles(cwd, { 'greppable.yaml': 'sources: { notes: { path: notes } }', 'notes/playbooks/p.md': 'Listen.' });
+  await sync({ cwd, env: {} });
+  await expect(packed({ cwd: elsewhere, out: `${cwd}/output` }, { call: 'K' })).rejects.toThrow('Add --config');
 });

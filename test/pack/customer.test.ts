@@ -94,8 +94,8 @@ describe('a fixture company', () => {
 test('originals that lie in the tree are packed by their audience', async () => {
   const cwd = writeFiles(tempDir(), {
     'crm/Account.csv': 'Id,Name\n001Hy0000000001IAA,Acme\n',
-    'output/documents/uploaded/acme/shared/terms.pdf': await pdfOf(['Our terms']),
-    'output/documents/uploaded/acme/memo.pdf': await pdfOf(['Our margin']),
+    'output/documents/uploaded/acme/shared/terms.pdf': await pdfOf([['Our terms', 72, 72]]),
+    'output/documents/uploaded/acme/memo.pdf': await pdfOf([['Our margin', 72, 72]]),
   });
   const config = {
     sources: { salesforce: { export: 'crm' }, documents: { path: 'output/documents/uploaded' } },

@@ -129,6 +129,8 @@ customers:
   expect(stderr).toContain('customers.merge names 001Mx0000000099IAA, which is no synced account');
   expect(org.tree()).toEqual(before);
 
+  const elsewhere = await greppable(['links', '--yaml', '--tree', join(org.dir, 'output')], { cwd: tempDir() });
+  expect(elsewhere).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining('Add --config') });
   expect(await org.run('links', '--limit', '1')).toMatch(/\.\.\. and \d+ more/);
   expect(JSON.parse(await org.run('links', '--json', '--limit', '2')).unassigned).toHaveLength(2);
 });

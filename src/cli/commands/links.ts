@@ -22,7 +22,7 @@ export function register(program: Command): void {
     .action(async (flags: Flags) => {
       const { suggestLinks } = await import('../../suggest/index.js');
       const config = await configFor(flags);
-      const report = await suggestLinks(config);
+      const report = await suggestLinks(config, { needsConfig: flags.yaml });
       for (const warning of report.warnings) printWarning(warning);
       const { limit } = flags;
       const cut = { ...report, unassigned: report.unassigned.slice(0, limit), merges: report.merges.slice(0, limit) };
