@@ -6,7 +6,7 @@ import { frontMatter } from '../shared/front-matter.js';
 import { identity } from '../shared/mapped.js';
 import { salesPath } from '../shared/paths.js';
 import { oneLine, paragraphs, section } from '../shared/text.js';
-import { readingOrder, recordEntries, recordSection } from './records.js';
+import { inReadingOrder, recordEntries, recordSection } from './records.js';
 
 const TITLES = {
   account: 'Accounts',
@@ -26,7 +26,7 @@ interface List {
 /** One file for each kind of record. */
 function lists(part: CustomerPart | LoosePart, records: CrmRecord[]): List[] {
   const byPath = new Map<string, List>();
-  for (const record of records.toSorted(readingOrder)) {
+  for (const record of inReadingOrder(records)) {
     const path = crmPath(part, record);
     const title = record.kind === 'object' ? `${record.type} records` : TITLES[record.kind];
     const list = byPath.get(path) ?? { path, title, source: record.source, records: [] };
@@ -57,9 +57,9 @@ function mentionedEntries({ mentioned, latestCall }: CustomerPart, lookup: Looku
 function accountText(part: CustomerPart, { fields }: RenderSettings, lookup: Lookup): string {
   const { customer, latestCall } = part;
   const { plan, status, tax_id } = identity(part, fields);
-  const leads = part.leads.toSorted(readingOrder);
+  const leads = inReadingOrder(part.leads);
   const main = part.accounts[0] ?? leads.find((lead) => customer.lead && lead.id === customer.id);
-  const others = [...part.accounts.slice(1).sort(readingOrder), ...leads.filter((lead) => lead !== main)];
+  const others = [...inReadingOrder(part.accounts.slice(1)), ...leads.filter((lead) => lead !== main)];
   const own = main ? recordEntries(main, lookup) : mentionedEntries(part, lookup);
   const family = familyEntries(part);
   return paragraphs(

@@ -1,4 +1,4 @@
-import { byText } from '../../src/model/order.js';
+import { compareText } from '../../src/model/order.js';
 import type { RecordRef, Stored } from '../../src/model/records.js';
 import type { CrmRecord } from '../shared/crm-paths.js';
 import { bullets, type Entry, fieldEntries, type Lookup, personName } from '../shared/field-list.js';
@@ -119,8 +119,12 @@ export function recordSection(record: CrmRecord, lookup: Lookup, unassigned?: st
 }
 
 /** Turns text order round, for digits. */
-const newestFirst = (time: string | null | undefined): string =>
-  time ? time.replace(/\d/g, (digit) => String(9 - Number(digit))) : '~';
+function newestFirst(time: string | null | undefined): string {
+  let turned = '';
+  for (const character of time ?? '')
+    turned += character >= '0' && character <= '9' ? 9 - Number(character) : character;
+  return turned || '~';
+}
 
 function place(record: CrmRecord): string {
   switch (record.kind) {
@@ -136,4 +140,9 @@ function place(record: CrmRecord): string {
 }
 
 /** Open opportunities first, the next to close on top; other dated records newest first; people by name. */
-export const readingOrder = byText<CrmRecord>(place, (record) => record.id);
+export function inReadingOrder<R extends CrmRecord>(records: readonly R[]): R[] {
+  return records
+    .map((record) => ({ record, place: place(record) }))
+    .sort((a, b) => compareText(a.place, b.place) || compareText(a.record.id, b.record.id))
+    .map(({ record }) => record);
+}

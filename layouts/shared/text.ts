@@ -74,7 +74,9 @@ const ACTIVE_IN_JSON =
 /** JSON that parses to exactly the value, yet forges nothing for a reader of lines. */
 export function inertJson(value: unknown): string {
   const escaped = (found: string): string => `\\u${found.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return JSON.stringify(value, null, 2).replace(ACTIVE_IN_JSON, escaped);
+  const json = JSON.stringify(value, null, 2);
+  // A search with lookbehinds is slow, and nearly all text can do without.
+  return /[\x7f-\uffff]|status: |## /.test(json) ? json.replace(ACTIVE_IN_JSON, escaped) : json;
 }
 
 export function jsonText(value: unknown): string {

@@ -53,7 +53,9 @@ export class Db {
   ): Promise<void> {
     if (!rows[0]) return;
     const columns = Object.keys(rows[0]) as (keyof Row & string)[];
-    const head = `insert into ${table} (${columns.map((name) => `"${name}"`)}) values `;
+    // Callers undo a failure with their transaction, so SQLite need not keep a journal for each statement.
+    const verb = this.engine === 'sqlite' && this.query.isTransaction ? 'insert or fail' : 'insert';
+    const head = `${verb} into ${table} (${columns.map((name) => `"${name}"`)}) values `;
     const tail = ` on conflict ${onConflict(columns)}`;
     for (let start = 0; start < rows.length; start += ROWS_A_STATEMENT) {
       const chunk = rows.slice(start, start + ROWS_A_STATEMENT);

@@ -78,6 +78,12 @@ export class Records {
     return new Map(rows.map((row) => [row.key, parseRecord<K>(row)]));
   }
 
+  /** What linking needs of `rows`, which is much cheaper to read. */
+  async bodies(keys: readonly string[]): Promise<Map<string, Pick<RecordRow, 'source' | 'state' | 'data'>>> {
+    const query = this.db.query.selectFrom('records').select(['key', 'source', 'state', 'data']);
+    return new Map((await query.where(this.db.oneOf('key', keys)).execute()).map((row) => [row.key, row]));
+  }
+
   put(rows: readonly RecordRow[]): Promise<void> {
     return this.db.upsert('records', ['key'], rows);
   }
@@ -90,7 +96,9 @@ export class Records {
       .select(['whole', 'source', 'data'])
       .where((where) => where.and([this.db.oneOf('whole', wholes), ...within(span)]))
       .execute();
-    for (const row of rows) parts.get(row.whole as string)?.push(parseRecord<K>(row));
+    // Each row is let go once it is parsed: a month of a busy channel would otherwise be held twice.
+    for (let row = rows.reverse().pop(); row; row = rows.pop())
+      parts.get(row.whole as string)?.push(parseRecord<K>(row));
     return parts;
   }
 

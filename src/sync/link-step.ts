@@ -53,7 +53,7 @@ export function linkRow(key: string, thing: Thing, link: Link): LinkRow {
 }
 
 async function loadThings(store: Store, keys: readonly string[]): Promise<Map<string, Thing>> {
-  const rows = await store.records.rows(keys);
+  const rows = await store.records.bodies(keys);
   const things = new Map<string, Thing>();
   for (const key of keys) {
     const row = rows.get(key);

@@ -112,15 +112,14 @@ const sizeOf = ({ files, pieces }: Rendered): number =>
 
 /** Renders and publishes some queued parts. Batches are independent of each other. */
 export async function renderBatch(run: Run, keys: readonly string[], parts = new Parts(run)): Promise<void> {
-  let held: Resolved<Rendered>[] = [];
-  let size = 0;
+  const held: Resolved<Rendered>[] = [];
   for await (const results of parts.map(keys, (part, key) => renderPart(run, part, key))) {
-    held.push(...results);
-    for (const { value } of results) size += sizeOf(value);
-    if (size < CHARACTERS_A_BATCH) continue;
+    // Moved, not copied, so that nothing committed is still held while the next parts are loaded.
+    held.push(...results.splice(0));
+    if (held.reduce((size, { value }) => size + sizeOf(value), 0) < CHARACTERS_A_BATCH) continue;
     await commit(run, held);
+    held.length = 0;
     await breathe(run);
-    [held, size] = [[], 0];
   }
   if (held.length > 0) await commit(run, held);
 }

@@ -33,6 +33,8 @@ export function* groups(keys: readonly string[]): Iterable<[Loader, string[]]> {
   }
 }
 
+type Use<T> = (part: Part | null, key: string) => T;
+
 /** Loads parts from the store a few at a time. Valid only while no record or link changes. */
 export class Parts {
   private readonly reader: PartReader;
@@ -47,17 +49,19 @@ export class Parts {
    * Gives each part of a sorted list of keys to `use`, which must be pure: it is called again when it asked for a
    * name that was not loaded. A part that no longer exists is `null`.
    */
-  async *map<T>(keys: readonly string[], use: (part: Part | null, key: string) => T): AsyncIterable<Resolved<T>[]> {
-    for (const [load, group] of groups(keys)) {
-      const drafts = await load(this.reader, group);
-      await this.lookups.preload(drafts.flatMap((draft) => draft.names ?? []));
-      const results = await this.lookups.resolve(drafts, (draft, attempt) => {
-        const part = draft.finish?.(attempt) ?? null;
-        return attempt.missed() ? (undefined as T) : use(part, draft.key);
-      });
-      for (const [index, { terms }] of results.entries())
-        for (const term of drafts[index]?.terms ?? []) terms.add(term);
-      yield results;
-    }
+  async *map<T>(keys: readonly string[], use: Use<T>): AsyncIterable<Resolved<T>[]> {
+    for (const [load, group] of groups(keys)) yield await this.mapGroup(load, group, use);
+  }
+
+  // Not inside the generator, whose variables would keep one group in memory while the next is loaded.
+  private async mapGroup<T>(load: Loader, keys: string[], use: Use<T>): Promise<Resolved<T>[]> {
+    const drafts = await load(this.reader, keys);
+    await this.lookups.preload(drafts.flatMap((draft) => draft.names ?? []));
+    const results = await this.lookups.resolve(drafts, (draft, attempt) => {
+      const part = draft.finish?.(attempt) ?? null;
+      return attempt.missed() ? (undefined as T) : use(part, draft.key);
+    });
+    for (const [index, { terms }] of results.entries()) for (const term of drafts[index]?.terms ?? []) terms.add(term);
+    return results;
   }
 }

@@ -1,6 +1,7 @@
 import { pages } from '../../store/db.js';
 import type { Stage } from '../../store/queue.js';
 import { breathe, drain, type Run } from '../run.js';
+import { withSmallHeap } from './heap.js';
 import { type Batches, isBuiltIn } from './job.js';
 import { hasSecondThread, inSecondThread } from './second-thread.js';
 
@@ -39,13 +40,13 @@ async function cutQueue({ store }: Run, stage: Stage, size: number): Promise<Bat
   return { stage, size, starts: starts.slice(0, -1), next: new Int32Array(new SharedArrayBuffer(4)) };
 }
 
-/** `drain` on two cores, for a stage whose batches are independent and queue nothing for that same stage. */
-export async function drainShared(run: Run, stage: Stage, sharing: Sharing, work: Work): Promise<void> {
-  const { size, step, shareFrom } = sharing;
-  const total = await run.store.queue.size(stage);
-  if (total < shareFrom || !hasSecondThread(run) || !run.config.layouts.every(isBuiltIn)) {
-    return drain(run, stage, sharing, work);
-  }
+async function drainOnTwoCores(
+  run: Run,
+  stage: Stage,
+  { size, step }: Sharing,
+  total: number,
+  work: Work,
+): Promise<void> {
   const batches = await cutQueue(run, stage, size);
   const results = await Promise.allSettled([
     inSecondThread(run, { batches }),
@@ -53,4 +54,14 @@ export async function drainShared(run: Run, stage: Stage, sharing: Sharing, work
   ]);
   for (const result of results) if (result.status === 'rejected') throw result.reason;
   run.progress(step, total, total);
+}
+
+/** `drain`, on two cores where that pays, for a stage whose batches are independent and add nothing to that stage. */
+export async function drainShared(run: Run, stage: Stage, sharing: Sharing, work: Work): Promise<void> {
+  const total = await run.store.queue.size(stage);
+  if (total === 0) return;
+  const shared = total >= sharing.shareFrom && hasSecondThread(run) && run.config.layouts.every(isBuiltIn);
+  await withSmallHeap(() =>
+    shared ? drainOnTwoCores(run, stage, sharing, total, work) : drain(run, stage, sharing, work),
+  );
 }

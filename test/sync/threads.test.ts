@@ -1,0 +1,86 @@
+import { rmSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { sync } from '../../src/index.js';
+import { memoryInput } from '../../src/input/open.js';
+import { syncInMemory } from '../../src/sync/memory.js';
+import { readTree, tempDir, writeFiles } from '../support/files.js';
+
+const ACCOUNTS = 20;
+const TICKETS = 3000;
+const SECRET = 'hunter2-4f9a1c';
+
+const id = (prefix, number) => prefix + String(number).padStart(12, '0');
+const csv = (header, length, row) => [header, ...Array.from({ length }, (_, index) => row(index))].join('\n');
+
+const exported = (shift = 0) => ({
+  'Account.csv': csv('Id,Name', ACCOUNTS, (n) => `${id('001', n)},Company ${n}`),
+  'Case.csv': csv(
+    'Id,CaseNumber,AccountId,Subject,Description,Status,CreatedDate',
+    TICKETS,
+    (n) =>
+      `${id('500', n)},${n},${id('001', (n + shift) % ACCOUNTS)},Fault ${n},password: ${SECRET},New,2024-01-15T09:30:00Z`,
+  ),
+});
+const config = { timezone: 'Asia/Tokyo', sources: { salesforce: { export: 'crm' } } };
+
+async function onOneThread(files) {
+  const inputs = { salesforce: memoryInput('crm', files) };
+  return Object.fromEntries((await syncInMemory({ config, inputs })).files);
+}
+
+function workspace() {
+  const cwd = tempDir();
+  writeFiles(join(cwd, 'crm'), exported());
+  const threads = [];
+  const onWorker = (worker) => threads.push(worker);
+  process.on('worker', onWorker);
+  onTestFinished(() => void process.off('worker', onWorker));
+  return {
+    cwd,
+    threads,
+    tree: join(cwd, 'output'),
+    sync: (options = {}) => sync({ config, cwd, env: {}, ...options }),
+  };
+}
+
+describe.skipIf(availableParallelism() < 2)('a large queue, shared with a second thread,', () => {
+  test('gives the bytes of one thread, also when every file changes its customer', async () => {
+    const { cwd, threads, tree, sync } = workspace();
+    const { files } = await sync();
+    expect(threads).toHaveLength(1);
+    expect(readTree(tree)).toEqual(await onOneThread(exported()));
+    expect(files.written).toBe(Object.keys(readTree(tree)).length);
+
+    writeFiles(join(cwd, 'crm'), exported(1));
+    await sync();
+    expect(readTree(tree)).toEqual(await onOneThread(exported(1)));
+    expect((await sync()).files).toEqual({ written: 0, removed: 0 });
+    expect(threads).toHaveLength(2);
+  }, 120_000);
+
+  test('leaves no thread behind when stopped, and the next run finishes it', async () => {
+    const { threads, tree, sync } = workspace();
+    const stopping = new AbortController();
+    const onEvent = ({ step, done }) => step === 'writing files' && done > TICKETS / 4 && stopping.abort();
+    await expect(sync({ signal: stopping.signal, onEvent })).rejects.toMatchObject({ name: 'AbortError' });
+    expect(threads.map(({ threadId }) => threadId)).toEqual([-1]);
+
+    await sync();
+    expect(readTree(tree)).toEqual(await onOneThread(exported()));
+  }, 120_000);
+
+  test('reports what either thread found in its way, and a rehearsal starts none', async () => {
+    const { threads, tree, sync } = workspace();
+    writeFiles(tree, { customers: 'a file where a folder should be' });
+    await sync({ dryRun: true });
+    expect(threads).toEqual([]);
+
+    const { warnings } = await sync();
+    expect(warnings.filter((warning) => /ticket_\d+\.md was not written/.test(warning))).toHaveLength(TICKETS);
+    rmSync(join(tree, 'customers'));
+    await sync();
+    expect(readTree(tree)).toEqual(await onOneThread(exported()));
+  }, 120_000);
+});
