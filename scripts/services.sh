@@ -122,7 +122,9 @@ start_s3() {
 { "identities": [{ "name": "greppable", "actions": ["Admin", "Read", "Write", "List"],
   "credentials": [{ "accessKey": "greppable", "secretKey": "$s3_secret" }] }] }
 JSON
-  launch s3 "$bin/weed" server -dir="$data/s3" -ip=127.0.0.1 -ip.bind=127.0.0.1 -master.telemetry=false \
+  # It would take keys in the environment for its own.
+  launch s3 env -u AWS_ACCESS_KEY_ID -u AWS_SECRET_ACCESS_KEY \
+    "$bin/weed" server -dir="$data/s3" -ip=127.0.0.1 -ip.bind=127.0.0.1 -master.telemetry=false \
     -s3 -s3.config="$data/s3.json" -s3.port=$((port + 2)) -s3.port.grpc=$((port + 3)) -s3.port.iceberg=0 \
     -master.port=$((port + 4)) -master.port.grpc=$((port + 5)) -master.volumeSizeLimitMB=1024 \
     -volume.port=$((port + 6)) -volume.port.grpc=$((port + 7)) -volume.max=100 -volume.preStopSeconds=0 \
