@@ -73,8 +73,16 @@ export class Masker {
   }
 
   private names(names: Names): Names {
+    // A chat names the same few people thousands of times.
+    const people = new Map<string, { source: string; person: ReturnType<Names['person']> }>();
     return {
-      person: (source, id) => rewriteText(names.person(source, id), this.text),
+      person: (source, id) => {
+        const known = people.get(id);
+        if (known?.source === source) return known.person;
+        const person = rewriteText(names.person(source, id), this.text);
+        people.set(id, { source, person });
+        return person;
+      },
       channel: (source, id) => rewriteText(names.channel(source, id), this.text),
       record: (source, kind, id) =>
         kind === 'ticket' ? names.record(source, kind, id) : rewriteText(names.record(source, kind, id), this.text),

@@ -68,7 +68,7 @@ export async function openSqliteStore(path: string): Promise<Store> {
     database.pragma('synchronous = NORMAL');
     // Deleted records are overwritten, and do not linger in free pages.
     database.pragma('secure_delete = ON');
-    database.pragma('cache_size = -32000');
+    database.pragma('cache_size = -16000');
     database.pragma('wal_autocheckpoint = 16000');
     const db = new Db(
       new Kysely<Tables>({ dialect: new SqliteDialect({ database: reusingStatements(database) }) }),

@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import { term } from '../link/facts.js';
 import type { Batch, Json, Skipped } from '../model/connector.js';
 import { keyOf } from '../model/keys.js';
@@ -25,13 +26,23 @@ function longestText(value: unknown): number {
     : 0;
 }
 
+/** Compiling takes as long as checking a few thousand records, and then more than halves each check. */
+const COMPILE_AFTER = 2000;
+let checks = 0;
+let schema = SourceRecord;
+
+function parseCandidate(candidate: SourceRecord): z.ZodSafeParseResult<SourceRecord> {
+  if (++checks === COMPILE_AFTER) schema = z.compile(SourceRecord);
+  return schema.safeParse(candidate);
+}
+
 /** A valid record with its JSON, or why it is refused. */
 function validate(run: Run, candidate: SourceRecord): { record: SourceRecord; data: string } | Skipped {
   const refuse = (reason: string): Skipped => ({
     item: `${candidate?.kind} ${String(candidate?.id).slice(0, 200)}`,
     reason,
   });
-  const parsed = SourceRecord.safeParse(candidate);
+  const parsed = parseCandidate(candidate);
   if (!parsed.success) {
     const [issue] = parsed.error.issues;
     return refuse(`its ${issue?.path.join('.')} is not usable (${issue?.message}). Correct it in the source.`);

@@ -1,6 +1,6 @@
 import { Finder } from '../link/finder.js';
 import { type Link, linkOf, type Thing } from '../link/link.js';
-import { filedAt, parseKey } from '../model/keys.js';
+import { filedAt, keyOf, parseKey } from '../model/keys.js';
 import { customerIdOf, customerOwner, unassignedOwner } from '../store/links.js';
 import { Stage } from '../store/queue.js';
 import { parseRecord } from '../store/records.js';
@@ -110,7 +110,8 @@ async function linkBatch(run: Run, lookups: Lookups, stage: Stage, keys: string[
   await lookups.preload(
     things.flatMap(([key, thing]) => {
       if (thing.kind === 'account') return [key];
-      return 'accountId' in thing && thing.accountId ? [`account:${thing.accountId}`] : [];
+      if ('accountId' in thing && thing.accountId) return [`account:${thing.accountId}`];
+      return 'about' in thing && thing.about ? [keyOf(thing.source, thing.about)] : [];
     }),
   );
   const results = await lookups.resolve(things, ([key, thing], { directory, warn }) =>
