@@ -9,6 +9,7 @@ import type { Jobs } from './jobs.js';
 /** An engine's memory never shrinks, so a thread that has held a file of this size is replaced. */
 const RETIRE_AFTER_BYTES = 32 * MEGABYTE;
 const THREAD_BYTES = 256 * MEGABYTE;
+const START_SECONDS = 120;
 const LONGEST_TIMER = 2 ** 31 - 1;
 
 /** A small container may see every core of its host. */
@@ -68,11 +69,17 @@ export class Pool {
     this.#workers.add(worker);
     // A job hears of its own error; one between jobs must not end the process.
     worker.on('error', () => {});
+    const late = new AbortController();
+    const timer = setTimeout(() => late.abort(), START_SECONDS * 1000);
     try {
-      await once(worker, 'message', { signal: AbortSignal.any([this.#stop.signal]) });
+      await this.#answer(worker, late.signal);
     } catch (error) {
+      await this.#end(worker);
+      this.signal.throwIfAborted();
       this.#stop.signal.throwIfAborted();
       throw new GreppableError(`The PDF engine did not start (${messageOf(error)}). Install greppable again.`);
+    } finally {
+      clearTimeout(timer);
     }
     return worker;
   }
@@ -82,8 +89,7 @@ export class Pool {
     const timer = setTimeout(() => late.abort(), Math.min(this.limits.pdfSeconds * 1000, LONGEST_TIMER));
     try {
       worker.postMessage({ ...job, spareBytes: Math.max(this.limits.fileMegabytes * MEGABYTE, THREAD_BYTES) });
-      const signal = AbortSignal.any([late.signal, this.signal, this.#stop.signal]);
-      const [output]: unknown[] = await once(worker, 'message', { signal });
+      const output = await this.#answer(worker, late.signal);
       if (job.bytes.length > RETIRE_AFTER_BYTES) await this.#end(worker);
       else this.#idle.push(worker);
       return output;
@@ -95,6 +101,12 @@ export class Pool {
     } finally {
       clearTimeout(timer);
     }
+  }
+
+  async #answer(worker: Worker, late: AbortSignal): Promise<unknown> {
+    const signal = AbortSignal.any([late, this.signal, this.#stop.signal]);
+    const [message]: unknown[] = await once(worker, 'message', { signal });
+    return message;
   }
 
   async #end(worker: Worker): Promise<void> {
