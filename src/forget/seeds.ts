@@ -5,8 +5,7 @@ import { nameKey } from '../link/names.js';
 import { UsageError } from '../model/errors.js';
 import { keyOf, wholeOf } from '../model/keys.js';
 import { Kind, type Stored } from '../model/records.js';
-import { longSalesforceId } from '../model/salesforce-id.js';
-import { hasMadeUpId } from '../privacy/exclude/customers.js';
+import { isDerivedId, longSalesforceId } from '../model/salesforce-id.js';
 import { FORGOTTEN, type Marks, termsForName } from '../privacy/exclude/marks.js';
 import { withoutNames } from '../privacy/exclude/mentions.js';
 import { rewriteText } from '../privacy/rewrite.js';
@@ -53,7 +52,7 @@ export async function markCustomer(run: Run, marks: Marks, given: string): Promi
     for (const text of terms) marks.learn('customer', text, FORGOTTEN);
   }
   // Its name is all that will tell it by when it arrives with its real id.
-  if (name && hasMadeUpId(head)) marks.learn('customer', `named=${nameKey(name)}`, FORGOTTEN);
+  if (name && isDerivedId(head)) marks.learn('customer', `named=${nameKey(name)}`, FORGOTTEN);
   const namesakes = name ? (await store.facts.values([`name=${nameKey(name)}`])).values().next().value : [];
   return { label: describeCustomer(customer), names: name && (namesakes?.length ?? 0) < 2 ? [name] : [], ids };
 }

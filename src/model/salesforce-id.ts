@@ -17,3 +17,8 @@ export function longSalesforceId(id: string): string {
   }
   return id + suffix;
 }
+
+/** Follows the prefix of an id that was made up for a record exported without one. No Salesforce server has this code. */
+export const DERIVED_MARK = 'zz';
+
+export const isDerivedId = (id: string): boolean => id.startsWith(DERIVED_MARK, 3);

@@ -1,7 +1,7 @@
 import type { ExportContext } from '../../../src/model/connector.js';
 import type { RecordOf, SourceRecord } from '../../../src/model/records.js';
+import { isDerivedId } from '../../../src/model/salesforce-id.js';
 import type { SalesforceConfig } from '../config.js';
-import { isDerivedId } from '../mapping/common.js';
 import type { SObject } from '../mapping/objects.js';
 import { quoted } from '../mapping/values.js';
 import { derivedId } from './derived-ids.js';

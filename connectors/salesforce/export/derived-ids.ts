@@ -1,6 +1,5 @@
 import { hash } from 'node:crypto';
-import { longSalesforceId } from '../../../src/model/salesforce-id.js';
-import { DERIVED_MARK } from '../mapping/common.js';
+import { DERIVED_MARK, longSalesforceId } from '../../../src/model/salesforce-id.js';
 import type { SObject } from '../mapping/objects.js';
 
 const DIGITS = '0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz';

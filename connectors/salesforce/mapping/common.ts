@@ -1,4 +1,5 @@
 import type { Fields } from '../../../src/model/records.js';
+import { isDerivedId } from '../../../src/model/salesforce-id.js';
 import { isId } from './objects.js';
 import { type Cell, firstOf, type Row } from './row.js';
 import { BadRow } from './values.js';
@@ -27,11 +28,6 @@ export function baseOf(row: Row): Base {
     url: linkable ? `${config.instanceUrl?.replace(/\/$/, '')}/${id}` : undefined,
   };
 }
-
-/** Follows the prefix of an id that was made up for a record exported without one. No Salesforce server has this code. */
-export const DERIVED_MARK = 'zz';
-
-export const isDerivedId = (id: string): boolean => id.startsWith(DERIVED_MARK, 3);
 
 export function crmOf(
   row: Row,

@@ -9,6 +9,7 @@ import type { LinkRules } from '../../link/rules.js';
 import { fieldValue } from '../../model/fields.js';
 import { keyOf, wholeOf } from '../../model/keys.js';
 import type { Kind, Stored } from '../../model/records.js';
+import { isDerivedId } from '../../model/salesforce-id.js';
 import type { Lookups } from '../../sync/lookups.js';
 import { FORGOTTEN, type Marks, type Origin } from './marks.js';
 
@@ -17,9 +18,6 @@ import { FORGOTTEN, type Marks, type Origin } from './marks.js';
  * each of its marks leads to a stand-in, and whatever would be linked to the stand-in is the customer's.
  */
 const STAND_IN = 'excluded-';
-
-/** Salesforce reports come without ids, and the ids made up for them differ from the real ones. */
-export const hasMadeUpId = (id: string): boolean => id.startsWith('zz', 3);
 
 function withStandIns(real: Directory, marks: Marks, rules: LinkRules): Directory {
   const standInFor = (text: string): string | undefined => {
@@ -47,7 +45,7 @@ function withStandIns(real: Directory, marks: Marks, rules: LinkRules): Director
 function markNamed(record: Stored, marks: Marks, rules: LinkRules): void {
   const check = (id: string, name: string | null | undefined, ...more: (string | null | undefined)[]): void => {
     const keys = [name, ...more].flatMap((text) => (text ? [`named=${nameKey(text)}`] : []));
-    if (name) keys.push(`named=${shortNameKey(name)}`, ...(hasMadeUpId(id) ? [`twin=${nameKey(name)}`] : []));
+    if (name) keys.push(`named=${shortNameKey(name)}`, ...(isDerivedId(id) ? [`twin=${nameKey(name)}`] : []));
     const origin = keys.map((key) => marks.originOf('customer', key)).find(Boolean);
     if (origin) marks.learn('customer', `account:${id}`, origin);
   };
