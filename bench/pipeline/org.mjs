@@ -25,7 +25,7 @@ async function after(warmed, action) {
   return action();
 }
 
-async function* measureSize(customers, { inputs, scratch, runs, plain }, firstSeconds) {
+async function* measureSize(customers, { inputs, scratch, runs, plainUpTo }, firstSeconds) {
   const cwd = await exportsOf(customers, inputs);
   const label = `${count(customers)} customers`;
   const folder = (name, round) => join(scratch, `${name}-${customers}-${round}`);
@@ -60,7 +60,7 @@ async function* measureSize(customers, { inputs, scratch, runs, plain }, firstSe
     yield row(`${work}, against \`cp -r\``, measured, secondsOf(syncs) / copy, { ...targets, holds });
   }
 
-  if (!plain) return;
+  if (customers > plainUpTo) return;
   const args = ['--max-old-space-size=16000', here('plain.mjs'), folder('plain', 0)];
   const script = await after(cwd, () => timedNode(args, { cwd }));
   // A baseline that did other work would be no baseline.

@@ -66,12 +66,19 @@ export class DirectoryTarget implements Target {
     const folder = folderOf(path);
     if (!this.makeFolder(folder, folders)) return null;
     const location = this.locate(path);
-    const present = inspect(location);
-    if (present && (present.isDirectory() || stampOf(present) !== replaces)) return null;
+    const isBlocked = (): boolean => {
+      const present = inspect(location);
+      return present !== undefined && (present.isDirectory() || stampOf(present) !== replaces);
+    };
 
     const temporary = `${this.locate(folder)}/${this.temporaryName}`;
     try {
       writeFileSync(temporary, content, { flag: 'wx' });
+      // Only now, so that a worker that stalls after looking has a temporary file, whose removal fences it.
+      if (isBlocked()) {
+        rmSync(temporary);
+        return null;
+      }
       renameSync(temporary, location);
     } catch (error) {
       if (inspect(temporary)) rmSync(temporary);

@@ -1,4 +1,5 @@
-import { CompiledQuery, type Expression, type Kysely, type SqlBool, sql } from 'kysely';
+import type { Expression, Kysely, SqlBool } from 'kysely';
+import { CompiledQuery, sql } from './kysely.js';
 import type { Tables } from './tables.js';
 
 export type Engine = 'sqlite' | 'postgres';

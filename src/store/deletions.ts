@@ -1,6 +1,6 @@
-import { sql } from 'kysely';
 import type { Selection } from '../model/connector.js';
 import type { Db } from './db.js';
+import { sql } from './kysely.js';
 import { selected } from './records.js';
 import { type DoomedRow, RecordState } from './tables.js';
 

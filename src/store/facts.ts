@@ -1,5 +1,5 @@
-import { sql } from 'kysely';
 import type { Db } from './db.js';
+import { sql } from './kysely.js';
 import type { Tables } from './tables.js';
 
 export type FactRow = Tables['facts'];

@@ -1,6 +1,7 @@
-import { type SelectQueryBuilder, sql } from 'kysely';
+import type { SelectQueryBuilder } from 'kysely';
 import type { Kind } from '../model/records.js';
 import { type Db, pages } from './db.js';
+import { sql } from './kysely.js';
 import type { LinkRow, Tables } from './tables.js';
 
 const CUSTOMER = 'c:';

@@ -1,5 +1,5 @@
-import { sql } from 'kysely';
 import { type Db, pages } from './db.js';
+import { sql } from './kysely.js';
 import type { FileRow, PieceRow } from './tables.js';
 
 /** The `part` of a file that no part writes any more. */

@@ -1,6 +1,6 @@
-import { sql } from 'kysely';
 import { GreppableError } from '../model/errors.js';
 import type { Db, Engine } from './db.js';
+import { sql } from './kysely.js';
 
 interface Dialect {
   /** Ordered by bytes, whatever the server's locale. */

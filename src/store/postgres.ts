@@ -1,6 +1,6 @@
-import { CompiledQuery, Kysely, PostgresDialect } from 'kysely';
 import type { KeyValues } from '../model/connector.js';
 import { Db } from './db.js';
+import { CompiledQuery, Kysely, PostgresDialect } from './kysely.js';
 import { migrate } from './migrations.js';
 import { lockNumber, openPool, openSession, type Place, type Query } from './postgres-connection.js';
 import {

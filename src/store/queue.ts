@@ -1,5 +1,5 @@
-import { sql } from 'kysely';
 import type { Db } from './db.js';
+import { sql } from './kysely.js';
 
 /** The kinds of outstanding work, in the order that a run does them. The numbers are stored. */
 export const Stage = {

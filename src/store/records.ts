@@ -1,8 +1,9 @@
-import { type Expression, type SqlBool, sql } from 'kysely';
+import type { Expression, SqlBool } from 'kysely';
 import type { Selection } from '../model/connector.js';
 import { filedAt, keyOf, wholeOf } from '../model/keys.js';
 import type { Kind, SourceRecord, Stored } from '../model/records.js';
 import { type Db, pages } from './db.js';
+import { sql } from './kysely.js';
 import { type RecordRow, RecordState } from './tables.js';
 
 const PAGE = 1000;

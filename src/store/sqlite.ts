@@ -1,7 +1,8 @@
 import { closeSync, openSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
-import { Kysely, type SqliteDatabase, SqliteDialect, type SqliteStatement } from 'kysely';
+import type { SqliteDatabase, SqliteStatement } from 'kysely';
 import { Db } from './db.js';
+import { Kysely, SqliteDialect } from './kysely.js';
 import { migrate } from './migrations.js';
 import { Store } from './store.js';
 import type { Tables } from './tables.js';

@@ -1,9 +1,9 @@
-import { sql } from 'kysely';
 import { Blobs } from './blobs.js';
 import { Db } from './db.js';
 import { Deletions } from './deletions.js';
 import { Entries } from './entries.js';
 import { Facts } from './facts.js';
+import { sql } from './kysely.js';
 import { Links } from './links.js';
 import { Manifest, Pieces } from './manifest.js';
 import { Queue } from './queue.js';

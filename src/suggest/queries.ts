@@ -1,6 +1,6 @@
-import { sql } from 'kysely';
 import type { Rule } from '../link/link.js';
 import { type Db, pages } from '../store/db.js';
+import { sql } from '../store/kysely.js';
 import { unassignedOwner } from '../store/links.js';
 import type { LinkRow } from '../store/tables.js';
 import type { Coverage } from './report.js';

@@ -21,6 +21,8 @@ export interface PullOptions {
   allowDeletes: boolean;
   now: Date;
   secrets: KeyValues<string>;
+  /** Offered a changed export, by its size. Gives a report if it had the source read elsewhere. */
+  handOver?: (bytes: number) => Promise<SourceReport | undefined>;
 }
 
 /** The export that a source last read whole. Its problems are told again for as long as it stays the same. */
@@ -37,6 +39,7 @@ const RULE_SKIPS_NAMED = 50;
 class Pull {
   readonly report: SourceReport;
   swept = false;
+  handedOver: SourceReport | undefined;
   private readonly problems: string[] = [];
   private ruleSkips = 0;
   private passingFailure = false;
@@ -123,6 +126,8 @@ class Pull {
         for (const problem of last.problems) this.problem(problem);
         return;
       }
+      this.handedOver = opened && (await options.handOver?.(opened.size?.() ?? 0));
+      if (this.handedOver) return;
       await exports.remove([name]);
       await this.consume(connector.readExport({ ...sourceContext(run, source, options.full), input, prune }), prune);
       await this.settle();
@@ -187,6 +192,7 @@ export async function pullSource(run: Run, source: SourceSettings, options: Pull
   const status = (await statuses.get(source.name)) ?? {};
   const pull = new Pull(run, source, options);
   await pull.perform(status);
+  if (pull.handedOver) return pull.handedOver;
 
   const at = options.now.toISOString();
   const { errors } = pull.report;

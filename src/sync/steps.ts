@@ -11,9 +11,10 @@ import { linkChanged } from './link-step.js';
 import { followMoves } from './moves.js';
 import { planParts } from './plan-step.js';
 import { applySettings, findInputFolders } from './prepare.js';
-import { type PullOptions, pullSource } from './pull.js';
+import type { PullOptions } from './pull.js';
 import { assembleChanged, renderChanged } from './render-step.js';
 import type { Run } from './run.js';
+import { sharingPull } from './threads/exports.js';
 
 export interface SourceJob {
   source: SourceSettings;
@@ -35,7 +36,8 @@ export async function prepare(
 
 /** Side by side. When one ends the run, the others are still awaited, so that none writes to a closed store. */
 export async function pullAll(run: Run, jobs: readonly SourceJob[]): Promise<void> {
-  const results = await Promise.allSettled(jobs.map(({ source, options }) => pullSource(run, source, options)));
+  const pull = sharingPull(run);
+  const results = await Promise.allSettled(jobs.map(({ source, options }) => pull(source, options)));
   for (const result of results) {
     if (result.status === 'rejected') throw result.reason;
     run.report.sources.push(result.value);

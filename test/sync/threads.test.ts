@@ -84,3 +84,30 @@ describe.skipIf(availableParallelism() < 2)('a large queue, shared with a second
     expect(readTree(tree)).toEqual(await onOneThread(exported()));
   }, 120_000);
 });
+
+describe.skipIf(availableParallelism() < 2)('the larger of two large exports', () => {
+  const padding = (megabytes) => ' '.repeat(megabytes * 2 ** 20);
+  const slack = {
+    'channels.json': JSON.stringify([{ id: 'C1', name: 'general' }]),
+    'general/2024-01-15.json': `[{ "ts": "1705311000.000100", "user": "U1", "text": "Hello" }, { "ts": "soon" }]${padding(6)}`,
+  };
+  const gong = { 'calls.json': `{ "calls": [{ "metaData": { "id": "1", "title": "Demo" } }] }${padding(5)}` };
+  const config = { sources: { slack: { export: 'slack' }, gong: { export: 'gong' } } };
+
+  test('is read in the second thread, with the same tree and report, and only once', async () => {
+    const { cwd, threads, tree, sync } = workspace();
+    writeFiles(join(cwd, 'slack'), slack);
+    writeFiles(join(cwd, 'gong'), gong);
+    const inputs = { slack: memoryInput(join(cwd, 'slack'), slack), gong: memoryInput(join(cwd, 'gong'), gong) };
+    const alone = await syncInMemory({ config, inputs });
+
+    const { sources, warnings } = await sync({ config });
+    expect(threads).toHaveLength(1);
+    expect(readTree(tree)).toEqual(Object.fromEntries(alone.files));
+    expect(sources).toEqual(alone.report.sources);
+    expect(warnings).toEqual([expect.stringContaining('2024-01-15.json, message 2')]);
+
+    expect((await sync({ config })).sources.map(({ upToDate }) => upToDate)).toEqual([true, true]);
+    expect(threads).toHaveLength(1);
+  }, 60_000);
+});

@@ -1,11 +1,12 @@
-import { compile } from 'html-to-text';
+import { createRequire } from 'node:module';
+import type { HtmlToTextOptions } from 'html-to-text';
 import { cleanText } from './values.js';
 
 const TAGS_IN_PIECE = 10_000;
 
 const headings = ['h1', 'h2', 'h3', 'h4', 'h5', 'h6'].map((selector) => ({ selector, options: { uppercase: false } }));
 
-const convert = compile({
+const OPTIONS: HtmlToTextOptions = {
   wordwrap: false,
   // Deeper markup would overflow the stack; the library marks what it leaves out with an ellipsis.
   limits: { maxDepth: 400 },
@@ -17,7 +18,15 @@ const convert = compile({
     { selector: 'tr', format: 'block', options: { leadingLineBreaks: 1, trailingLineBreaks: 1 } },
     ...['td', 'th'].map((selector) => ({ selector, format: 'inlineSurround', options: { prefix: ' ', suffix: ' ' } })),
   ],
-});
+};
+
+let compiled: ((html: string) => string) | undefined;
+
+/** The library is loaded by the first call: most syncs meet no HTML. */
+function convert(html: string): string {
+  compiled ??= (createRequire(import.meta.url)('html-to-text') as typeof import('html-to-text')).compile(OPTIONS);
+  return compiled(html);
+}
 
 /** The parser's time grows with the square of the depth, so markup with more tags than any real email goes in pieces. */
 function pieces(html: string): string[] {

@@ -1,4 +1,4 @@
-import { sql } from 'kysely';
+import { sql } from '../../store/kysely.js';
 import { customerIdOf } from '../../store/links.js';
 import { Stage } from '../../store/queue.js';
 import type { Store } from '../../store/store.js';

@@ -1,6 +1,6 @@
-import { sql } from 'kysely';
 import { sha256 } from '../../model/digest.js';
 import { MemoryTarget } from '../../publish/memory.js';
+import { sql } from '../../store/kysely.js';
 import { Stage } from '../../store/queue.js';
 import type { Store } from '../../store/store.js';
 import type { Run } from '../../sync/run.js';

@@ -47,7 +47,7 @@ export interface Batches {
   next: Int32Array;
 }
 
-export type Job = { batches: Batches } | { source: string; options: Omit<PullOptions, 'secrets'> };
+export type Job = { batches: Batches } | { source: string; options: Omit<PullOptions, 'secrets' | 'handOver'> };
 
 export interface Assignment {
   job: Job;

@@ -1,0 +1,36 @@
+import { setImmediate } from 'node:timers/promises';
+import type { SourceSettings } from '../../config/load.js';
+import { MEGABYTE } from '../../model/limits.js';
+import { type PullOptions, pullSource } from '../pull.js';
+import type { SourceReport } from '../report.js';
+import type { Run } from '../run.js';
+import { withSmallHeap } from './heap.js';
+import { isBuiltIn } from './job.js';
+import { hasSecondThread, inSecondThread } from './second-thread.js';
+
+/** With less to read on either side, starting a thread costs more than it saves. */
+const SHARE_FROM = 4 * MEGABYTE;
+
+/** Gives a `pullSource` for sources that are read side by side. The largest changed export gets the second thread. */
+export function sharingPull(run: Run): (source: SourceSettings, options: PullOptions) => Promise<SourceReport> {
+  const sizes: number[] = [];
+  let taken = false;
+
+  return (source, options) => {
+    // A folder of documents has threads of its own.
+    const movable = hasSecondThread(run) && isBuiltIn(source.connector) && !source.connector.readsFolder;
+    const { secrets: _secrets, ...plain } = options;
+
+    async function handOver(bytes: number): Promise<SourceReport | undefined> {
+      sizes.push(bytes);
+      // By then the other sources have measured theirs.
+      await setImmediate();
+      const [largest = 0, second = 0] = sizes.toSorted((a, b) => b - a);
+      if (taken || bytes < largest || second < SHARE_FROM) return undefined;
+      taken = true;
+      return (await inSecondThread(run, { source: source.name, options: plain })).source;
+    }
+
+    return withSmallHeap(() => pullSource(run, source, movable ? { ...options, handOver } : options));
+  };
+}
