@@ -42,6 +42,16 @@ function resolution(part: TicketPart, { fields, timezone }: RenderSettings): str
   return speechLines(chatTime(reply.createdAt, timezone), speaker(authorOf(reply, part)), reply.body).join('\n');
 }
 
+const squeezed = (text: string | null | undefined): string => (text ?? '').replace(/\s+/g, '');
+
+/** A case opened by email has that email as its description, cut to length. If the customer never saw it, nor may they here. */
+function hasInternalDescription({ ticket }: TicketPart, entries: TicketEntry[]): boolean {
+  const opening = entries.find(({ type }) => type === 'email');
+  if (!opening || opening.audience === 'customer' || opening.incoming === false) return false;
+  const description = squeezed(ticket.description);
+  return description !== '' && squeezed(opening.body).startsWith(description);
+}
+
 /** What only staff may see of the ticket itself. */
 export function internalEntries({ ticket }: TicketPart, lookup: Lookup): Entry[] {
   return [
@@ -59,7 +69,8 @@ export function ticketText(part: TicketPart, settings: RenderSettings, view: 'cu
   const lookup = { names, timezone };
   const staff = view === 'staff';
   const requester = requesterOf(part);
-  const entries = entriesOf(part).filter((entry) => staff || entry.audience === 'customer');
+  const all = entriesOf(part);
+  const entries = all.filter((entry) => staff || entry.audience === 'customer');
 
   return paragraphs(
     frontMatter({
@@ -82,7 +93,7 @@ export function ticketText(part: TicketPart, settings: RenderSettings, view: 'cu
       unassigned: !customer && part.reason ? part.reason : null,
     }),
     `# Ticket ${oneLine([ticket.number ?? ticket.id, ticket.subject].filter(Boolean).join(': '))}`,
-    inertText(ticket.description),
+    (staff || !hasInternalDescription(part, all)) && inertText(ticket.description),
     section('## Conversation', entriesText(entries, lookup)),
     section('## Resolution', resolution(part, settings)),
     staff && section('## Fields', bullets(internalEntries(part, lookup))),

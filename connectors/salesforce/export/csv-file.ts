@@ -4,10 +4,11 @@ import type { InputFile } from '../../../src/model/input.js';
 import type { SalesforceConfig } from '../config.js';
 import { type DateOrder, orderShownBy, splitDate } from '../mapping/dates.js';
 import { type DecimalMark, markShownBy, splitNumber } from '../mapping/numbers.js';
-import type { SObject } from '../mapping/objects.js';
+import { objectNamed, type SObject } from '../mapping/objects.js';
 import { fieldKey } from '../mapping/standard-fields.js';
-import { Table } from '../mapping/table.js';
+import { type Column, isExcluded, Table } from '../mapping/table.js';
 import { quoted } from '../mapping/values.js';
+import { type EntryColumns, entryColumns } from './case-entries.js';
 import { type CsvLine, type CsvShape, csvLines, csvShape } from './csv-lines.js';
 import { identify, objectOfName } from './identify.js';
 import { FooterFilter } from './report-footer.js';
@@ -28,6 +29,9 @@ async function firstLines(file: InputFile, shape: CsvShape, context: Context): P
 /** One object's rows in a CSV. */
 export class CsvFile {
   readonly table: Table;
+  /** The comments or emails that a report of cases has beside them. */
+  readonly entries: Table | undefined;
+  private readonly columns: Column[];
   /** Reports have labels for headers, and write times in the zone of whoever ran them. The other forms write UTC. */
   private readonly isReport: boolean;
 
@@ -37,18 +41,24 @@ export class CsvFile {
     private readonly shape: CsvShape,
     readonly headers: string[],
     private readonly context: Context,
+    entries?: EntryColumns,
   ) {
     const { config, timezone } = context;
     const keys = headers.map(fieldKey);
     this.isReport = !keys.includes('id') && headers.some((header) => header.trim().includes(' '));
     const { dateOrder, decimalMark } = config;
-    this.table = new Table(object, headers, config, {
-      dateOrder,
-      decimalMark,
-      timezone: this.isReport ? timezone : 'UTC',
-    });
+    const notation = { dateOrder, decimalMark, timezone: this.isReport ? timezone : 'UTC' };
+    const own = headers.map((header, at) => (entries?.fields[at] ? '' : header));
+    this.table = new Table(object, own, config, notation);
+    this.entries = entries && new Table(entries.object, entries.fields, config, notation);
+    for (const column of this.entries?.columns ?? []) {
+      const label = headers[column.position] ?? '';
+      column.header = label;
+      column.excluded ||= [object, entries?.object].some((owner) => owner && isExcluded(config, owner.name, label));
+    }
+    this.columns = [...this.table.columns, ...(this.entries?.columns ?? [])];
 
-    const twice = this.table.columns.find(
+    const twice = this.columns.find(
       ({ header, type }) => type && headers.indexOf(header) !== headers.lastIndexOf(header),
     );
     if (twice) context.warn(`${file.label} has two columns named ${quoted(twice.header)}. The first one is used.`);
@@ -63,8 +73,9 @@ export class CsvFile {
     const shape = await csvShape(file);
     if (shape === 'empty') return shape;
     const [headers = [], ...rows] = shape ? await firstLines(file, shape, context) : [];
-    const object = shape && identify(objects, file.path, headers, rows);
-    if (shape && typeof object === 'object') return new CsvFile(file, object, shape, headers, context);
+    const entries = entryColumns(objects, headers);
+    const object = entries ? objectNamed(objects, 'Case') : shape && identify(objects, file.path, headers, rows);
+    if (shape && typeof object === 'object') return new CsvFile(file, object, shape, headers, context, entries);
     if (object === 'other' || !objectOfName(objects, file.path)) return object === 'other' ? object : undefined;
     throw new GreppableError(
       'No header row was found. It must name the columns in English or by API name, such as Id and Name.',
@@ -87,7 +98,8 @@ export class CsvFile {
   async settleNotation(): Promise<void> {
     const orders = new Set<DateOrder | undefined>();
     const marks = new Set<DecimalMark | undefined>();
-    const { columns, notation } = this.table;
+    const { columns } = this;
+    const { notation } = this.table;
     const dates = columns.filter(({ type }) => type === 'day' || type === 'instant' || (!type && this.isReport));
     const numbers = columns.filter(({ type }) => type === 'number' || type === 'integer');
     let commas = false;

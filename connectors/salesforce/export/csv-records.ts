@@ -3,11 +3,21 @@ import type { Collector } from '../mapping/collector.js';
 import { personName } from '../mapping/common.js';
 import { isId, objectOfId } from '../mapping/objects.js';
 import { Row } from '../mapping/row.js';
+import { fieldKey } from '../mapping/standard-fields.js';
 import { Ambiguous, BadRow, quoted } from '../mapping/values.js';
 import { type AccountNames, nameKey } from './account-names.js';
+import { entryRow } from './case-entries.js';
 import type { CsvFile } from './csv-file.js';
 import type { CsvLine } from './csv-lines.js';
 import { derivedId } from './derived-ids.js';
+
+/** Columns of a record's children, for each of which a report repeats the record. */
+const CHILD_COLUMNS: Record<string, string[]> = {
+  Opportunity: ['Product Name', 'Contact Role', 'Team Member Name', 'To Stage', 'Competitor Name', 'Field / Event'],
+  Account: ['Team Member Name', 'Team Role', 'Field / Event'],
+  Contact: ['Member Status', 'Field / Event'],
+  Lead: ['Member Status', 'Field / Event'],
+};
 
 /** What tells a record apart in a file without ids. It leaves out what changes, so a later report updates it. */
 function identityOf(row: Row): string[] {
@@ -31,6 +41,10 @@ function identityOf(row: Row): string[] {
 export class CsvRecords {
   /** Whether every row was read, so that what the file lacks can be taken as deleted. */
   clean = true;
+  /** The rows that repeat the record above them with other values, which replace the earlier ones. */
+  repeats = 0;
+  private previous: { id: string; cells: string[] } | undefined;
+  private readonly hasChildren: boolean;
   private readonly seen = new Map<string, number>();
   private readonly width: number;
   private hasRealIds = false;
@@ -41,6 +55,8 @@ export class CsvRecords {
     private readonly accounts: AccountNames,
   ) {
     this.width = csv.headers.findLastIndex((header) => header.trim() !== '') + 1;
+    const children = (CHILD_COLUMNS[csv.table.object.name] ?? []).map(fieldKey);
+    this.hasChildren = csv.headers.some((header) => children.includes(fieldKey(header)));
   }
 
   /** Pauses whenever a batch is full. */
@@ -89,12 +105,24 @@ export class CsvRecords {
     }
     const row = new Row(this.csv.table, cells);
     const identity = this.supplyIds(row);
-    this.collector.add(row);
+    this.collect(row, cells);
     if (identity) this.seen.set(identity, (this.seen.get(identity) ?? 0) + 1);
 
     const accountName = row.text('AccountName');
     const accountId = accountName && row.id('AccountId');
     if (accountId) this.accounts.mention(accountId, accountName);
+  }
+
+  private collect(row: Row, cells: string[]): void {
+    const { table, entries } = this.csv;
+    const id = row.text('Id') ?? row.supplied?.Id ?? '';
+    const above = this.previous?.id === id ? this.previous.cells : undefined;
+    const differs = above && table.columns.some(({ position }) => above[position] !== cells[position]);
+    if (!above || !entries || differs) this.collector.add(row);
+    if (differs) this.repeats++;
+    this.previous = { id, cells };
+    const entry = entries && entryRow(entries, cells, row.id('Id') ?? id);
+    if (entry) this.collector.add(entry);
   }
 
   /** Returns the identity that an id was derived from. */
@@ -111,10 +139,10 @@ export class CsvRecords {
     const parts = identityOf(new Row(table, row.cells));
     const identity = JSON.stringify(parts);
     // A report repeats a numbered record for each of its children; rows that only share a name are different records.
-    const numbered = table.object.name !== 'Account' && row.text(`${table.object.name}Number`);
+    const repeated = this.hasChildren || (table.object.name !== 'Account' && row.text(`${table.object.name}Number`));
     row.supplied = {
       ...row.supplied,
-      Id: derivedId(table.object, parts, numbered ? 0 : (this.seen.get(identity) ?? 0)),
+      Id: derivedId(table.object, parts, repeated ? 0 : (this.seen.get(identity) ?? 0)),
     };
     return identity;
   }

@@ -19,6 +19,8 @@ type Context = ExportContext<SalesforceConfig>;
 const UNRECOGNISED =
   'Cannot tell which Salesforce object it holds. Add the id column, or name the file after its object (Account.csv).';
 const EXAMPLES = 5;
+/** The columns that say where a comment, email or chat belongs. */
+const PLACES = 'ParentId CaseId RelatedToId AccountId ContactId LeadId EndUserAccountId EndUserContactId'.split(' ');
 
 const some = (names: string[]): string =>
   names.slice(0, EXAMPLES).join(', ') + (names.length > EXAMPLES ? ` and ${names.length - EXAMPLES} more` : '');
@@ -79,11 +81,31 @@ class ExportReader {
     const records = new CsvRecords(csv, this.collector, this.accounts);
     try {
       for await (const _ of records.read()) yield await this.take();
-      this.met(csv.table.object, records.clean);
+      // A report of comments or emails lacks the cases that have none, so it is no listing of cases.
+      this.met((csv.entries ?? csv.table).object, records.clean);
+      if (!records.clean) this.met(csv.table.object, false);
+      this.warnOfLosses(csv, records);
     } catch (error) {
       this.fail(csv.file, error, csv.table.object);
+      if (csv.entries) this.met(csv.entries.object, false);
     }
     yield await this.take();
+  }
+
+  private warnOfLosses({ file, table }: CsvFile, { repeats }: CsvRecords): void {
+    const { name, kinds } = table.object;
+    if (repeats > 0 && !table.column('SystemModstamp')) {
+      this.context.warn(
+        `${file.label} has several rows for one ${name}, as a report with related records does. Where they ` +
+          `differ, only the last is kept. Export the related records in a file of their own.`,
+      );
+    }
+    if (kinds.includes('comment') && !PLACES.some((field) => table.column(field))) {
+      this.context.warn(
+        `${file.label} does not say which case each ${name} belongs to, so those not synced before are stored but ` +
+          'appear in no file. Export it again with the id of the case (ParentId or CaseId).',
+      );
+    }
   }
 
   /** Saved pages are read one by one. Tree exports, which Salesforce keeps small, refer to each other and are held. */

@@ -81,7 +81,8 @@ export function lead(row: Row, base: Base): SourceRecord {
 /** Portal and community users are customers, and each has a contact. */
 function isStaff(row: Row): boolean | undefined {
   const [type, contactId] = [row.text('UserType'), row.id('ContactId')];
-  if (type) return type.toLowerCase() === 'standard';
+  // Some exports give the type's one-letter code.
+  if (type) return /^s(?:tandard)?$/i.test(type);
   return contactId === undefined ? undefined : contactId === null;
 }
 

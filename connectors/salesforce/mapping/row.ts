@@ -22,7 +22,7 @@ const readDecimal = (text: string, notation: Notation): number | undefined => re
 /** One record's cells, read by the API names of their fields. */
 export class Row {
   /** What the reader worked out for a file that lacks ids. It stands in for a column. */
-  supplied: { Id?: string; AccountId?: string | null } | undefined;
+  supplied: Partial<Record<string, string | null>> | undefined;
 
   constructor(
     readonly table: Table,
@@ -40,7 +40,7 @@ export class Row {
   }
 
   id(name: string): Cell<string> {
-    const supplied = name === 'Id' || name === 'AccountId' ? this.supplied?.[name] : undefined;
+    const supplied = this.supplied?.[name];
     return supplied !== undefined ? supplied : this.read(name, 'a Salesforce id', readId);
   }
 

@@ -10,6 +10,7 @@ const PENDING = /\b(?:pending|a?waiting|on[ -]hold)\b/i;
 
 function statusOf(row: Row): RecordOf<'ticket'>['status'] {
   const [label, closed] = [row.text('Status'), row.flag('IsClosed')];
+  if (closed === false && PENDING.test(label ?? '')) return 'pending';
   if (closed || RESOLVED.test(label ?? '')) return 'resolved';
   if (closed === undefined && row.text('ClosedDate')) return 'resolved';
   if (label) return PENDING.test(label) ? 'pending' : 'open';
@@ -66,7 +67,7 @@ function addresses(row: Row, field: string): Cell<string[]> {
 const DRAFT = /^(?:5|draft)$/i;
 
 export function email(row: Row, base: Base): SourceRecord {
-  const [parentId, target] = [row.id('ParentId'), refTo(row.id('RelatedToId'))];
+  const [parentId, target] = [firstOf(row.id('ParentId'), row.id('CaseId')), refTo(row.id('RelatedToId'))];
   const ticketId = parentId ?? (target?.kind === 'ticket' ? target.id : undefined);
   const status = row.text('Status');
   const published = row.flag('IsPrivateDraft') ? false : status === undefined ? undefined : !DRAFT.test(status ?? '');
