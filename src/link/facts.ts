@@ -54,8 +54,23 @@ export function outsiders(call: RecordOf<'call'>, rules: LinkRules): Party[] {
   );
 }
 
+/** Meeting rooms and note-taking bots are invited like guests, but say nothing about whose call it is. */
+const NOT_GUESTS = [
+  'calendar.google.com',
+  'zoomcrc.com',
+  'avoma.com',
+  'chorus.ai',
+  'fathom.video',
+  'fireflies.ai',
+  'gong.io',
+  'otter.ai',
+  'read.ai',
+  'tldv.io',
+];
+
 export function outsideHosts(call: RecordOf<'call'>, rules: LinkRules): string[] {
-  return [...new Set(outsiders(call, rules).flatMap((party) => businessHost(party.email, rules) ?? []))].sort();
+  const hosts = outsiders(call, rules).flatMap((party) => businessHost(party.email, rules) ?? []);
+  return [...new Set(hosts)].filter((host) => !isUnder(host, NOT_GUESTS)).sort();
 }
 
 /** The other side's company domain, when there is exactly one. */

@@ -24,6 +24,8 @@ export type Thing = Stored<
   | 'note'
 >;
 
+/** Kind, source and id: all that is known of a thing whose parts came without it. */
+const BARE_KEYS = 3;
 const MAX_HOPS = 8;
 
 function byCrmIds(finder: Finder, what: string, ids: readonly (string | null | undefined)[]): Link | null {
@@ -45,6 +47,8 @@ function linkTicket(finder: Finder, ticket: Stored<'ticket'>): Link {
   const { id, number, labels, project, accountId, contactId } = ticket;
   const byRequester = (): Link => {
     const email = requesterEmail(finder, ticket);
+    if (Object.keys(ticket).length === BARE_KEYS)
+      return unassigned('only its comments have been synced, not the ticket');
     if (!email) return unassigned('it names no account, and its author has no known email');
     return (
       decide('contact-email', `the contact ${email}`, finder.byEmails('contact-email', [email])) ??
@@ -111,9 +115,7 @@ function linkCallByData(finder: Finder, call: Stored<'call'>): Link {
   return (
     decide('domain', domain, finder.byIds(domains)) ??
     unassigned(
-      call.company
-        ? `no account is named "${call.company}"`
-        : 'it names no account, and nobody on it has a company email',
+      call.company ? `no account is named "${call.company}"` : 'it names no account, and no guest has a company email',
     )
   );
 }

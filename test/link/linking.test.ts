@@ -48,6 +48,12 @@ describe('a ticket', () => {
     expect(tree.foldersWith('needle')).toEqual([folder]);
   });
 
+  test('that is known only from its comments says so', async () => {
+    expect((await treeWith([comment('M', '1', 'needle')])).foldersWith('only its comments have been synced')).toEqual([
+      'unassigned',
+    ]);
+  });
+
   test('is linked again when a contact arrives, changes or goes', async () => {
     const tree = await treeWith([acme, globex, ticket('1', { description: 'needle', requesterEmail: 'x@gmail.com' })]);
     for (const [accountId, folder] of [
@@ -166,6 +172,17 @@ describe('a call', () => {
       [analysis('A')]: 'saved',
       'index/aliases.tsv': expect.stringContaining('acme.example\tA'),
     });
+  });
+
+  test('takes no meeting room or note-taking bot for a customer', async () => {
+    const tree = await treeWith([
+      call('K', ['nia@newco.example', 'c_1@resource.calendar.google.com']),
+      call('L', ['jo@gmail.com', 'fred@fireflies.ai']),
+    ]);
+    expect(['K', 'L'].map((id) => tree.foldersWith(`title of ${id}`))).toEqual([
+      ['sales/cust_newco.example'],
+      ['unassigned'],
+    ]);
   });
 
   test('with two outside companies, or a download naming no account, is unassigned', async () => {
