@@ -16,6 +16,7 @@ export interface Guess {
 /** What can be said of one unassigned thing. Things with one subject are reported together. */
 export interface Clue {
   subject: string;
+  channelId?: string;
   guesses: Guess[];
   /** The entry that would settle it, but for the customer. */
   entry?: { list: LinkList; match: string };
@@ -31,11 +32,9 @@ export interface Evidence {
   finder: Finder;
   words: Words;
   link: Link;
-  /** For a channel, the ids of those who wrote in it. */
-  authors: readonly string[];
 }
 
-const guessing = (customers: readonly Identity[], why: string): Guess[] =>
+export const guessing = (customers: readonly Identity[], why: string): Guess[] =>
   customers.map((customer) => ({ customer, why }));
 
 const candidates = ({ candidates: found = [] }: Link): Guess[] => guessing(found, 'one of several that fit');
@@ -52,22 +51,15 @@ const around = (text: string, { start, end }: Mention): [before: string, after: 
   literal(text.slice(end)),
 ];
 
-function authorGuesses({ finder, authors }: Evidence, source: string): Guess[] {
-  return authors.flatMap((id) => {
-    const person = finder.directory.record('person', source, id);
-    if (!person?.email || person.staff || finder.isStaff(person.email)) return [];
-    const host = businessHost(person.email, finder.rules);
-    const contacts = finder.byEmails('contact-email', [person.email]);
-    if (contacts.length > 0) return guessing(contacts, 'its contacts write here');
-    return host ? guessing(finder.byCallDomain(companyDomain(host)), `people from ${host} write here`) : [];
-  });
-}
-
 function channelClue({ source, id, name }: Stored<'channel'>, evidence: Evidence): Clue {
   const mentions = evidence.words.mentions(evidence.finder, name ?? '');
-  const authors = authorGuesses(evidence, source);
-  const guesses = [...candidates(evidence.link), ...named(mentions), ...authors];
-  const clue: Clue = { subject: `#${name ?? id}`, guesses, entry: { list: 'channels', match: literal(name || id) } };
+  const guesses = [...candidates(evidence.link), ...named(mentions)];
+  const clue: Clue = {
+    subject: `#${name ?? id}`,
+    channelId: id,
+    guesses,
+    entry: { list: 'channels', match: literal(name || id) },
+  };
   const mention = soleMention(mentions);
   if (!name || !mention || distinct(guesses.map(({ customer }) => customer)).length > 1) return clue;
   const [before, after] = around(name, mention);
@@ -75,7 +67,7 @@ function channelClue({ source, id, name }: Stored<'channel'>, evidence: Evidence
   const patterns = [before + CUSTOMER_PLACEHOLDER + after, ...anyEnding];
   return {
     ...clue,
-    sure: mention.distinctive || authors.length > 0,
+    sure: mention.distinctive,
     shapes: { patterns, sample: { kind: 'channel', source, id, name } },
   };
 }

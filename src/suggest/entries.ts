@@ -4,6 +4,7 @@ import { CUSTOMER_PLACEHOLDER } from '../link/patterns.js';
 import type { LinkList, LinkRules } from '../link/rules.js';
 import { Lookups } from '../sync/lookups.js';
 import type { Run } from '../sync/run.js';
+import { addAuthors } from './authors.js';
 import type { Guess } from './clues.js';
 import type { Group } from './groups.js';
 import type { SuggestedEntry, Unassigned } from './report.js';
@@ -79,6 +80,11 @@ function ownEntries({ entry, sure = false }: Group, guesses: readonly Guess[]): 
 
 export async function withEntries(run: Run, rules: LinkRules, groups: readonly Group[]): Promise<Unassigned[]> {
   const patterns = await patternsFor(run, rules, groups);
+  await addAuthors(
+    run,
+    rules,
+    groups.filter((group) => !patterns.has(group)),
+  );
   const listed = new Set(
     Object.entries(rules.links).flatMap(([list, entries]) =>
       entries.map(({ match }) => `${list} ${match.toLowerCase()}`),

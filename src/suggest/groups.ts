@@ -1,20 +1,18 @@
 import { Finder } from '../link/finder.js';
 import { linkOf, type Thing } from '../link/link.js';
 import type { LinkRules } from '../link/rules.js';
-import { keyOf } from '../model/keys.js';
 import { byText } from '../model/order.js';
 import { textMasker } from '../privacy/mask-text.js';
 import { placeholder } from '../sync/link-step.js';
 import { Lookups } from '../sync/lookups.js';
 import { breathe, type Run } from '../sync/run.js';
 import { type Clue, clueFor } from './clues.js';
-import { recentAuthors, unassignedLinks } from './queries.js';
+import { unassignedLinks } from './queries.js';
 import type { Unassigned } from './report.js';
 import { Words } from './words.js';
 
 export type Group = Pick<Unassigned, 'source' | 'kind' | 'things' | 'records' | 'reason'> & Clue;
 
-const MESSAGES_SAMPLED = 500;
 /** Single tickets and calls can be as many as the records, so only the largest are kept apart. */
 const MOST_SINGLES = 2000;
 
@@ -68,22 +66,13 @@ export async function unassignedGroups(run: Run, proposed: LinkRules): Promise<{
     words = names;
     // A document goes by its path, so its text need not be loaded.
     const records = await store.records.get(rows.flatMap(({ kind, key }) => (kind === 'document' ? [] : [key])));
-    const authors = new Map<string, string[]>();
-    const people: string[] = [];
-    for (const { key, source } of rows.filter(({ kind }) => kind === 'channel')) {
-      const ids = (await recentAuthors(store.db, key, MESSAGES_SAMPLED)).sort();
-      authors.set(key, ids);
-      people.push(...ids.map((id) => keyOf(source, { kind: 'person', id })));
-    }
-    await lookups.preload(people);
-
     const results = await lookups.resolve(rows, (row, { directory, warn }): Group | null => {
       const thing = (records.get(row.key) ?? placeholder(row.key)) as Thing;
       const present = linkOf(new Finder(directory, run.rules, warn), thing);
       if (present.customer) return null;
       const finder = new Finder(directory, proposed, warn);
       const link = linkOf(finder, thing);
-      const evidence = { finder, words: names, link, authors: authors.get(row.key) ?? [] };
+      const evidence = { finder, words: names, link };
       const clue = clueFor(thing, link.customer ? { ...evidence, link: present } : evidence);
       const size = { source: row.source, kind: row.kind, things: 1, records: Number(row.size) };
       const reason = clue.reason ?? present.reason;
