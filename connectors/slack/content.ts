@@ -11,10 +11,14 @@ const MAX_MISSES = 100;
 /** Everything that a message says: its text, then whatever its blocks and attachments add. */
 export function contentOf(message: WireMessage, limits: Limits): TextSpan[] {
   const text = message.text ?? '';
+  const attachments = message.attachments ?? [];
+  const shares = attachments.filter(sharedFrom);
   const lines = [
     text,
     ...linesAdded(text, message.blocks ?? [], limits.nesting),
-    ...(message.attachments ?? []).flatMap((attachment) => attachmentLines(attachment, limits.nesting)),
+    ...attachments.flatMap((attachment) => (sharedFrom(attachment) ? [] : attachmentLines(attachment, limits.nesting))),
+    // Last, and under this line: a customer's folder cuts the text here unless the customer is in that channel.
+    ...shares.flatMap((share) => [`Shared from <#${sharedFrom(share)}>:`, ...attachmentLines(share, limits.nesting)]),
   ];
   const markup = lines.filter((line) => line.trim() !== '').join('\n');
   if (markup.length > limits.fieldCharacters) {
@@ -23,6 +27,14 @@ export function contentOf(message: WireMessage, limits: Limits): TextSpan[] {
     );
   }
   return parseMarkup(markup);
+}
+
+/** The channel of the Slack message that an attachment shows, after a forward or a pasted link. */
+function sharedFrom(attachment: unknown): string | undefined {
+  const { is_share, is_msg_unfurl, channel_id, from_url } = Object(attachment) as Record<string, unknown>;
+  const linked = typeof from_url === 'string' ? /\/archives\/(\w{1,100})\/p\d{16}/.exec(from_url)?.[1] : undefined;
+  if (!is_share && !is_msg_unfurl && !linked) return undefined;
+  return typeof channel_id === 'string' && /^\w{1,100}$/.test(channel_id) ? channel_id : (linked ?? 'unknown');
 }
 
 /** Blocks usually repeat `text`, in order, with other bullets, emphasis and link labels. Tables never do. */

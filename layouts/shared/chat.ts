@@ -26,9 +26,25 @@ function spanText(span: TextSpan, source: string, { names, knownChannels }: Chat
   return `#${names.channel(source, span.id) ?? fallback}`;
 }
 
+/** How a message quotes another channel's: these words open a line, the channel follows, and the rest is the quote. */
+const SHARED_FROM = /(?:^|\n)Shared from $/;
+
+/** The text without what it quotes from channels that the reader is not in. */
+function visibleSpans(text: TextSpan[], { knownChannels }: ChatView): TextSpan[] {
+  if (!knownChannels) return text;
+  const at = text.findIndex((span, index) => {
+    if (typeof span === 'string' || span.mention !== 'channel' || knownChannels.has(span.id)) return false;
+    const before = text[index - 1];
+    return typeof before === 'string' && SHARED_FROM.test(before);
+  });
+  return at < 0 ? text : text.slice(0, at + 1);
+}
+
 function messageText(message: Stored<'message'>, view: ChatView): string {
   if (message.removed) return '(deleted)';
-  const said = message.text.map((span) => spanText(span, message.source, view)).join('');
+  const said = visibleSpans(message.text, view)
+    .map((span) => spanText(span, message.source, view))
+    .join('');
   const files = (message.files ?? []).map((name) => `(file: ${name})`);
   return [said.trimEnd(), message.edited && '(edited)', ...files].filter(Boolean).join(' ') || '(no text)';
 }

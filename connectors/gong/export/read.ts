@@ -23,6 +23,8 @@ export async function* readExport(context: ExportContext<unknown>): AsyncIterabl
   const reading = { context, out, privacy: await findPrivateCalls(context) };
   const kinds = new Set<Kind>();
   let recognised = false;
+  // An empty list may be Gong's or anybody's, so it counts only when nothing else's is beside it.
+  const met = { empty: false, foreign: false };
   let whole = true;
 
   const take = (): Batch => {
@@ -40,7 +42,8 @@ export async function* readExport(context: ExportContext<unknown>): AsyncIterabl
       for await (const entry of jsonEntries(file, limits)) {
         // Another program's file would give one warning for each of its entries.
         if (entry.type === 'foreign' && ++foreign > 3) continue;
-        recognised ||= entry.type !== 'foreign';
+        if (entry.type === 'empty' || entry.type === 'foreign') met[entry.type] = true;
+        else recognised = true;
         await addEntry(entry, reading);
         if (out.full) yield take();
       }
@@ -54,7 +57,7 @@ export async function* readExport(context: ExportContext<unknown>): AsyncIterabl
     if (out.full) yield take();
   }
 
-  if (!recognised) {
+  if (!recognised && (met.foreign || !met.empty)) {
     const first = out.batch.skipped.find(({ byRule }) => !byRule);
     const why = first ? `${first.item}: ${first.reason}` : `Expected ${FORMS}.`;
     throw new GreppableError(`No Gong data was found in ${input.label}. ${why}`);

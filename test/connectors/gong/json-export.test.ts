@@ -213,6 +213,7 @@ describe('bad input', () => {
     [{ 'calls.csv': 'Call ID,Title\n1,Hello\n' }, /calls\.csv.*spreadsheet.*\.jsonl/],
     [{ 'other.json': { hello: 1 } }, /other\.json.*no Gong call/],
     [{ 'saved.json': { requestId: 'r', errors: ['Access denied'] } }, /error from Gong \(Access denied\)/],
+    [{ 'lists.json': '[]', 'users.json': [{ real_name: 'Sam' }] }, /users\.json.*no Gong call/],
     [{ 'talk.mp3': 'x' }, /No Gong data.*Expected API pages/],
   ])('refuses an export with no Gong data: %#', async (files, message) => {
     await expect(read(files)).rejects.toThrow(message);
