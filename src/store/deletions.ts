@@ -39,11 +39,12 @@ export class Deletions {
         and exists (select 1 from seen where seen.source = ${source} and seen.key = doomed.key)`.execute(this.db.query);
   }
 
-  /** How many live records are waiting. */
+  /** How many live records are waiting, or would go with their call. */
   async count(source: string): Promise<number> {
     const { rows } = await sql<{ count: number }>`
-      select count(*) as count from doomed where source = ${source}
-        and exists (select 1 from records where records.key = doomed.key and records.state = ${RecordState.live})`.execute(
+      select count(*) as count from records where state = ${RecordState.live} and key in (
+        select key from doomed where source = ${source}
+        union select 'transcript' || substr(key, 5) from doomed where source = ${source} and key like 'call:%')`.execute(
       this.db.query,
     );
     return Number(rows[0]?.count);

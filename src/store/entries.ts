@@ -34,6 +34,10 @@ export class Entries<T> {
     return this.db.upsert('entries', ['space', 'key'], rows);
   }
 
+  async clear(): Promise<void> {
+    await this.db.query.deleteFrom('entries').where('space', '=', this.space).execute();
+  }
+
   async remove(keys: readonly string[]): Promise<void> {
     if (keys.length === 0) return;
     const query = this.db.query.deleteFrom('entries').where('space', '=', this.space);

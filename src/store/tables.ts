@@ -15,6 +15,7 @@ export interface RecordRow {
   key: string;
   source: string;
   kind: Kind;
+  /** In a tombstone: the account, lead or domain whose record it was, if any. */
   scope: string;
   /** The key of the thing that it is a part of. */
   whole: string | null;

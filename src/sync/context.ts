@@ -2,7 +2,7 @@ import type { Config, SourceSettings } from '../config/load.js';
 import type { ApiContext, Json, KeyValues, SourceContext } from '../model/connector.js';
 import { keyOf } from '../model/keys.js';
 import type { Kind, RecordOf, Stored } from '../model/records.js';
-import { cursorSpace } from './ingest.js';
+import { cursorsOf } from './cursors.js';
 import type { Run } from './run.js';
 
 function withoutSource<K extends Kind>({ source: _source, ...record }: Stored<K>): RecordOf<K> {
@@ -17,7 +17,7 @@ export function sourceContext(run: Run, source: SourceSettings, full: boolean): 
     limits: config.limits,
     timezone: config.timezone,
     signal,
-    cursor: async (key) => (full ? undefined : store.entries<Json>(cursorSpace(name)).get(key)),
+    cursor: async (key) => (full ? undefined : cursorsOf(store, name).get(key)),
     stored: {
       async get<K extends Kind>(kind: K, ids: readonly string[]) {
         const records = await store.records.get<K>(ids.map((id) => keyOf(name, { kind, id })));

@@ -3,6 +3,8 @@ import { parseKey } from '../model/keys.js';
 import type { Store } from '../store/store.js';
 import type { DoomedRow, RecordRow } from '../store/tables.js';
 import { type Change, liveVersion, noteChanges } from './changes.js';
+import { confirmCursors, rewindCursors } from './cursors.js';
+import { parseLink } from './link-step.js';
 import { isOlder } from './merge.js';
 import type { Run } from './run.js';
 
@@ -10,26 +12,29 @@ const ALWAYS_ALLOWED = 10;
 
 export class TooManyDeletions extends GreppableError {}
 
+const transcriptOf = (row: DoomedRow): DoomedRow[] =>
+  row.key.startsWith('call:') ? [{ ...row, key: row.key.replace('call:', 'transcript:') }] : [];
+
 /** Replaces records by tombstones, and gives the number that were live. */
 export async function bury(run: Run, store: Store, source: string, named: readonly DoomedRow[]): Promise<number> {
+  const rows = await store.records.rows([...named, ...named.flatMap(transcriptOf)].map(({ key }) => key));
+  const due = named.filter(({ key, version }) => !isOlder(version, rows.get(key)?.version));
   // A transcript carries no privacy flag of its own, so it shares its call's fate, whenever it arrives.
-  const transcripts = named.flatMap((row) =>
-    row.key.startsWith('call:') ? [{ ...row, key: row.key.replace('call:', 'transcript:') }] : [],
-  );
-  const doomed = [...new Map([...transcripts, ...named].map((row) => [row.key, row])).values()];
-  const rows = await store.records.rows(doomed.map(({ key }) => key));
+  const doomed = new Map([...due.flatMap(transcriptOf), ...due].map((row) => [row.key, row]));
+  const links = await store.links.get([...doomed.keys()]);
   const tombstones: RecordRow[] = [];
   const changes: Change[] = [];
-  for (const { key, version, state } of doomed) {
-    const row = rows.get(key);
-    if (isOlder(version, row?.version)) continue;
+  for (const { key, version, state } of doomed.values()) {
+    const [row, link] = [rows.get(key), links.get(key)];
     const before = liveVersion(row);
     if (before) changes.push({ key, before, after: undefined });
-    const blank = { scope: '', whole: null, at: '', active: null, data: '' };
+    const customer = (link && parseLink(link).customer?.head) ?? (before ? '' : (row?.scope ?? ''));
+    const blank = { whole: null, at: '', active: null, data: '' };
     tombstones.push({
       key,
       source,
       kind: parseKey(key).kind,
+      scope: customer,
       version: version ?? row?.version ?? null,
       state,
       ...blank,
@@ -49,6 +54,11 @@ export async function settleDeletions(run: Run, source: string, allowDeletes: bo
   if (doomed > ALWAYS_ALLOWED && !allowDeletes) {
     const { count } = await records.census(source);
     if (doomed * 2 > count) {
+      // The next pull must meet the same deletions again, to refuse or to allow them.
+      await run.store.transaction(async (store) => {
+        await rewindCursors(store, source);
+        await store.deletions.spareAll(source);
+      });
       throw new TooManyDeletions(
         `this would remove ${doomed} of its ${count} records, so none was removed. A partial export or a lost permission looks the same; if they are really gone, sync again with --allow-deletes.`,
       );
@@ -61,5 +71,6 @@ export async function settleDeletions(run: Run, source: string, allowDeletes: bo
       return bury(run, store, source, rows);
     });
   }
+  await confirmCursors(run.store, source);
   return removed;
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { term } from '../link/facts.js';
-import type { Batch, Json, Skipped } from '../model/connector.js';
+import type { Batch, Skipped } from '../model/connector.js';
 import { keyOf } from '../model/keys.js';
 import { SourceRecord } from '../model/records.js';
 import { Gate } from '../privacy/exclude/admit.js';
@@ -8,6 +8,7 @@ import { recordRow } from '../store/records.js';
 import type { Store } from '../store/store.js';
 import { RecordState } from '../store/tables.js';
 import { type Change, liveVersion, noteChanges, type Version } from './changes.js';
+import { moveCursors } from './cursors.js';
 import { mergeRecords, revives } from './merge.js';
 import type { Run } from './run.js';
 
@@ -16,8 +17,6 @@ export interface Ingested {
   unchanged: number;
   skipped: Skipped[];
 }
-
-export const cursorSpace = (source: string): string => `cursors:${source}`;
 
 function longestText(value: unknown): number {
   if (typeof value === 'string') return value.length;
@@ -142,10 +141,7 @@ export function ingest(run: Run, source: string, batch: Batch, current: boolean)
     await store.deletions.markSeen(source, batch.present?.map((ref) => keyOf(source, ref)) ?? []);
     for (const selection of batch.complete ?? []) await store.deletions.doomUnseen(source, selection);
 
-    const cursors = Object.entries(batch.cursors ?? {});
-    const saved = store.entries<Json>(cursorSpace(source));
-    await saved.setMany(cursors.filter(([, value]) => value !== null));
-    await saved.remove(cursors.filter(([, value]) => value === null).map(([key]) => key));
+    await moveCursors(store, source, batch.cursors ?? {});
     return { ...result, skipped: [...skipped, ...result.skipped] };
   });
 }

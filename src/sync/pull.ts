@@ -1,11 +1,11 @@
 import type { SourceSettings } from '../config/load.js';
-import type { Batch, Json, KeyValues, Skipped } from '../model/connector.js';
+import type { Batch, KeyValues, Skipped } from '../model/connector.js';
 import { sha256 } from '../model/digest.js';
 import { GreppableError, messageOf } from '../model/errors.js';
 import type { Input } from '../model/input.js';
 import { apiContext, hasCredentials, routesTo, sourceContext } from './context.js';
 import { settleDeletions, TooManyDeletions } from './deletions.js';
-import { cursorSpace, ingest } from './ingest.js';
+import { ingest } from './ingest.js';
 import { emptySourceReport, type SourceReport } from './report.js';
 import { breathe, type Run } from './run.js';
 import { openSourceInput } from './source-input.js';
@@ -43,8 +43,6 @@ class Pull {
   private readonly problems: string[] = [];
   private ruleSkips = 0;
   private passingFailure = false;
-  /** The cursors that this pull has moved, as they were before it. */
-  private readonly earlierCursors = new Map<string, Json | undefined>();
 
   constructor(
     private readonly run: Run,
@@ -77,17 +75,7 @@ class Pull {
     try {
       this.report.deleted += await settleDeletions(this.run, name, this.options.allowDeletes);
     } catch (error) {
-      if (!(error instanceof TooManyDeletions)) throw error;
-      // The next run must meet the same deletions again, to refuse or to allow them.
-      await this.run.store.transaction(async (store) => {
-        const cursors = store.entries<Json>(cursorSpace(name));
-        await cursors.remove([...this.earlierCursors.keys()]);
-        await cursors.setMany(
-          [...this.earlierCursors].filter((entry): entry is [string, Json] => entry[1] !== undefined),
-        );
-        await store.deletions.spareAll(name);
-      });
-      this.swept = false;
+      if (error instanceof TooManyDeletions) this.swept = false;
       throw error;
     }
   }
@@ -141,12 +129,6 @@ class Pull {
   private async consume(batches: AsyncIterable<Batch>, current: boolean): Promise<void> {
     const { run, report } = this;
     for await (const batch of batches) {
-      const moved = Object.keys(batch.cursors ?? {}).filter((key) => !this.earlierCursors.has(key));
-      if (moved.length > 0) {
-        const earlier = await run.store.entries<Json>(cursorSpace(report.name)).getMany(moved);
-        for (const key of moved) this.earlierCursors.set(key, earlier.get(key));
-      }
-
       const { changed, unchanged, skipped } = await ingest(run, report.name, batch, current);
       report.changed += changed;
       report.unchanged += unchanged;
@@ -177,7 +159,8 @@ class Pull {
   }
 
   private fail(message: string): void {
-    this.report.errors.push(this.run.scrub(message));
+    const scrubbed = this.run.scrub(message);
+    if (this.report.errors.at(-1) !== scrubbed) this.report.errors.push(scrubbed);
   }
 }
 

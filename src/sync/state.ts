@@ -12,6 +12,7 @@ import {
 import { join } from 'node:path';
 import { type Config, isUrl } from '../config/load.js';
 import type { KeyValues } from '../model/connector.js';
+import { GreppableError } from '../model/errors.js';
 import { DirectoryTarget } from '../publish/directory.js';
 import type { Target } from '../publish/target.js';
 import { describeHolder, lockFolder } from '../store/lock.js';
@@ -39,7 +40,13 @@ export interface StateOptions {
 
 export function savedSecrets(folder: string): Record<string, string> {
   const path = join(folder, SECRETS_FILE);
-  return existsSync(path) ? JSON.parse(readFileSync(path, 'utf8')) : {};
+  const text = existsSync(path) ? readFileSync(path, 'utf8') : '{}';
+  try {
+    return JSON.parse(text);
+  } catch {
+    // The parser's own message quotes the text.
+    throw new GreppableError(`${path} is damaged. Remove it, and put a new refresh token in the environment.`);
+  }
 }
 
 function secretsFile(folder: string): KeyValues<string> {

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { grep } from '../support/files.js';
+import { grep, writeFiles } from '../support/files.js';
 import { account, at, call, channel, comment, message, scriptedTree, ticket, transcript } from '../support/scripted.js';
 
 const tickets = (count) => Array.from({ length: count }, (_, index) => ticket(`${index}`, { accountId: 'A' }));
@@ -70,6 +70,32 @@ describe('deletions', () => {
     expect((await tree.run(feed, { allowDeletes: true })).sources[0].deleted).toBe(20);
   });
 
+  test('so does the refusal of deletions that a stopped run left waiting', async () => {
+    const tree = scriptedTree();
+    await tree.run({ crm: [{ records: tickets(30), cursors: { page: 1 } }] });
+    const feed = {
+      crm: [async ({ cursor }) => ((await cursor('page')) === 1 ? { deleted: tickets(20), cursors: { page: 2 } } : {})],
+    };
+    const stop = new AbortController();
+    await expect(tree.run(feed, { signal: stop.signal, onEvent: () => stop.abort() })).rejects.toThrow('aborted');
+    expect((await tree.run(feed)).sources[0].errors).toEqual([expect.stringContaining('--allow-deletes')]);
+    expect((await tree.run(feed, { allowDeletes: true })).sources[0].deleted).toBe(20);
+  });
+
+  test('the transcripts that would go with their calls count too', async () => {
+    const tree = scriptedTree();
+    const calls = Array.from({ length: 20 }, (_, index) => call(`K${index}`, []));
+    await tree.put([...calls, ...calls.map(({ id }) => transcript(id, 'spoken'))]);
+    expect((await tree.remove(calls)).sources[0].errors).toEqual([expect.stringContaining('40 of its 40')]);
+  });
+
+  test('a deletion older than the call takes neither it nor its transcript', async () => {
+    const tree = scriptedTree();
+    await tree.put([call('K', [], { version: at('2024-02-01') }), transcript('K', 'spoken')]);
+    await tree.remove([call('K', [], { version: at('2024-01-01') })]);
+    expect(tree.foldersWith('spoken')).toEqual(['unassigned']);
+  });
+
   test('ten are always allowed', async () => {
     const tree = scriptedTree();
     await tree.put(tickets(10));
@@ -114,6 +140,14 @@ test('a bad record is named and counted, and the rest arrive', async () => {
     expect.stringMatching(/ticket long.*limits\.fieldCharacters/),
     expect.stringContaining('control characters'),
   ]);
+});
+
+test('a damaged file of tokens is named, and not quoted', async () => {
+  const tree = scriptedTree();
+  writeFiles(tree.dir, { '.greppable/output/secrets.json': '{"crm:refresh":x5Aep861' });
+  const { sources } = await tree.run({ crm: [({ secrets }) => secrets.get('refresh')] });
+  expect(sources[0].errors).toEqual([expect.stringContaining('secrets.json is damaged')]);
+  expect(sources[0].errors[0]).not.toContain('5Aep');
 });
 
 test('one failing source does not stop another', async () => {
