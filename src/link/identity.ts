@@ -109,6 +109,12 @@ export class Identities {
     const { idField } = this.rules;
     const number = idField && fieldValue(account.fields, idField)?.trim();
     if (!number) return null;
+    if (this.account(number) && this.headOf(number) !== account.id) {
+      this.warn(
+        `The ${idField} of the account ${account.id} is another account's id, so its folder is named by its own. Correct it, or list both under customers.merge.`,
+      );
+      return null;
+    }
     const holders = this.directory.values(term('number', number.toLowerCase()));
     if (holders.length > 0 && holders.every((id) => (this.headOf(id) ?? account.id) === account.id)) return number;
     this.warn(

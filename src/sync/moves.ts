@@ -1,10 +1,15 @@
+import { randomUUID } from 'node:crypto';
 import { Finder } from '../link/finder.js';
 import type { Identity } from '../link/identity.js';
+import type { Link } from '../link/link.js';
 import { shortHash } from '../model/digest.js';
 import { callSummaryName, customerFolder } from '../model/paths.js';
-import type { RecordRef } from '../model/records.js';
+import type { Kind, RecordRef } from '../model/records.js';
+import type { Entries } from '../store/entries.js';
 import { customerOwner } from '../store/links.js';
+import { ORPHAN } from '../store/manifest.js';
 import { Stage } from '../store/queue.js';
+import { journal } from './files/journal.js';
 import { Lookups } from './lookups.js';
 import type { Run } from './run.js';
 
@@ -23,72 +28,90 @@ interface Move {
 
 const analysisFolder = (customerId: string): string => `sales/${customerFolder(customerId)}/analysis`;
 
-/** By the id that they left: the analyses that were moved, as [name before, name after], so that an undo returns them. */
-const MOVED = 'moved-analyses';
+/** Whose a saved analysis was, and under what name, before each of its moves. Oldest first. */
+type Trail = { head: string; name: string }[];
+
+/** By the analysis's path, so that an undo returns it and no other. */
+const trails = ({ store }: Run): Entries<Trail> => store.entries('moved-analyses');
+
+async function writeNew({ store, target }: Run, path: string, content: Uint8Array): Promise<boolean> {
+  const batch = randomUUID();
+  // With no digest, the journal only has a killed write's temporary file cleared away.
+  await journal(store).set(batch, [{ path, part: ORPHAN, digest: '', editable: 1 }]);
+  const [stamp] = await target.write([{ path, content, replaces: null }]);
+  await journal(store).remove([batch]);
+  return Boolean(stamp);
+}
 
 /** Copies and then removes, so that a run killed in between finds the copy and finishes. */
-async function moveFile(
-  { target }: Run,
-  from: string,
-  choices: readonly string[],
-  note: (to: string) => Promise<void>,
-): Promise<boolean> {
-  const content = await target.read(from);
+async function moveFile(run: Run, from: string, choices: readonly string[], trail: Trail = []): Promise<boolean> {
+  const content = await run.target.read(from);
   if (!content) return false;
   for (const path of choices) {
-    const present = await target.read(path);
-    const placed = present
-      ? Buffer.from(present).equals(content)
-      : (await target.write([{ path, content, replaces: null }]))[0];
-    if (!placed) continue;
-    await note(path);
-    await target.remove([from]);
+    const present = await run.target.read(path);
+    if (!(present ? Buffer.from(present).equals(content) : await writeNew(run, path, content))) continue;
+    await (trail.length > 0 ? trails(run).set(path, trail) : trails(run).remove([path]));
+    await run.target.remove([from]);
+    await trails(run).remove([from]);
     return true;
   }
   return false;
 }
 
-async function moveAnalyses(run: Run, from: string, to: string): Promise<number> {
-  const [source, destination] = [analysisFolder(from), analysisFolder(to)];
-  const log = run.store.entries<[string, string][]>(MOVED);
-  const moved = new Map(await log.get(from));
+/** `holder` is whoever has the former id now. What was just brought here for it stays. */
+async function moveAnalyses(run: Run, former: Former, to: string, holder: string | undefined): Promise<number> {
+  const [source, destination] = [analysisFolder(former.id), analysisFolder(to)];
   const paths = await run.target.list(source);
   const managed = await run.store.manifest.at(paths);
+  const known = await trails(run).getMany(paths);
   let count = 0;
   for (const path of paths.filter((each) => managed.get(each)?.theirs !== 0)) {
+    const trail = known.get(path) ?? [];
+    if (holder && trail.at(-1)?.head === holder) continue;
     const name = path.slice(source.length);
-    const second = name.replace(/(\.[^./]+)?$/, `-${shortHash(from)}$1`);
-    const note = (landed: string): Promise<void> =>
-      log.set(from, [...moved.set(name, landed.slice(destination.length))]);
-    if (await moveFile(run, path, [destination + name, destination + second], note)) count++;
+    const second = name.replace(/(\.[^./]+)?$/, `-${shortHash(former.id)}$1`);
+    const choices = [destination + name, destination + second];
+    if (await moveFile(run, path, choices, [...trail, { head: former.head, name }])) count++;
     else run.warn(`${path} could not move to ${destination}: its name is taken there. Move it by hand.`);
   }
   return count;
 }
 
-async function returnAnalyses(run: Run, from: string, to: string): Promise<number> {
-  const log = run.store.entries<[string, string][]>(MOVED);
-  let count = 0;
-  for (const [before, after] of (await log.get(to)) ?? []) {
-    if (await moveFile(run, analysisFolder(from) + after, [analysisFolder(to) + before], async () => {})) count++;
+/** Hands each analysis to the first of its earlier owners that is among the takers. Gives the number that each got. */
+async function returnAnalyses(run: Run, from: string, takers: readonly string[]): Promise<Map<string, number>> {
+  const known = await trails(run).getMany(await run.target.list(analysisFolder(from)));
+  const byHead = new Map<string | undefined, string>();
+  for (const id of known.size > 0 ? takers : []) byHead.set(await headOf(run, id), id);
+  const counts = new Map<string, number>();
+  for (const [path, trail] of known) {
+    const index = trail.findIndex(({ head }) => byHead.has(head));
+    const to = index >= 0 && byHead.get(trail[index]?.head);
+    if (to && (await moveFile(run, path, [analysisFolder(to) + trail[index]?.name], trail.slice(0, index))))
+      counts.set(to, (counts.get(to) ?? 0) + 1);
   }
-  await log.remove([to]);
-  return count;
+  return counts;
 }
 
-/** The customer that a vanished one has become, if any. Records that merely left it take no analysis along. */
+/** The account, lead or domain that has this id now. */
+async function headOf({ store }: Run, id: string, except?: Kind): Promise<string | undefined> {
+  const row = await store.links.any(customerOwner(id), except);
+  return row && (JSON.parse(row.data) as Link).customer?.head;
+}
+
+/** The customer that a former one has become, if any. Records that merely left it take no analysis along. */
 async function heirOf(
   run: Run,
   lookups: Lookups,
   former: Former,
   takers: readonly string[],
+  vanished: boolean,
 ): Promise<string | undefined> {
   const [resolved] = await lookups.resolve([former], ({ head }, { directory, warn }) => {
     const finder = new Finder(directory, run.rules, warn);
     return head.includes('.') ? finder.byCallDomain(head) : finder.byIds([head]);
   });
   const heir = takers.find((id) => resolved?.value.length === 1 && resolved.value[0]?.id === id);
-  const provisional = former.lead || former.head.includes('.');
+  const provisional = vanished && (former.lead || former.head.includes('.'));
   return heir ?? (provisional && takers.length === 1 ? takers[0] : undefined);
 }
 
@@ -96,7 +119,7 @@ async function heirOf(
 async function moveCallSummary(run: Run, from: string, { to, callId }: Move): Promise<void> {
   for (const name of callId ? ['md', 'json'].map((extension) => callSummaryName(callId, extension)) : []) {
     const path = `${analysisFolder(from)}/${name}`;
-    const moved = to && (await moveFile(run, path, [`${analysisFolder(to)}/${name}`], async () => {}));
+    const moved = to && (await moveFile(run, path, [`${analysisFolder(to)}/${name}`]));
     if (!moved && (await run.target.read(path))) {
       run.warn(
         `${path} sums up a call that is gone, or is no longer this customer's. Remove it if it should not stay.`,
@@ -107,22 +130,24 @@ async function moveCallSummary(run: Run, from: string, { to, callId }: Move): Pr
 
 /** Moves saved analyses after their customer when its id changes, and a call's summary after its call. */
 export async function followMoves(run: Run): Promise<void> {
-  const { queue, links } = run.store;
+  const { queue } = run.store;
   const lookups = new Lookups(run.store);
   const byFormer = new Map<string, { former: Former; moves: Move[] }>();
   for (const task of await queue.next(Stage.move, Number.MAX_SAFE_INTEGER)) {
     const [former, to, callId] = JSON.parse(task) as [Former, string | null, string | null];
-    if (!byFormer.has(former.id)) byFormer.set(former.id, { former, moves: [] });
-    byFormer.get(former.id)?.moves.push({ task, to, callId });
+    const name = `${former.id} ${former.head}`;
+    if (!byFormer.has(name)) byFormer.set(name, { former, moves: [] });
+    byFormer.get(name)?.moves.push({ task, to, callId });
   }
   for (const { former, moves } of byFormer.values()) {
     const takers = [...new Set(moves.flatMap(({ to }) => to ?? []))];
-    const heir = (await links.any(customerOwner(former.id), 'lead'))
-      ? undefined
-      : await heirOf(run, lookups, former, takers);
+    // A customer number may have passed to another account.
+    const holder = await headOf(run, former.id, 'lead');
+    const heir = holder === former.head ? undefined : await heirOf(run, lookups, former, takers, !holder);
+    const returned = await returnAnalyses(run, former.id, takers);
     for (const to of takers) {
-      let analyses = await returnAnalyses(run, former.id, to);
-      if (to === heir) analyses += await moveAnalyses(run, former.id, to);
+      let analyses = returned.get(to) ?? 0;
+      if (to === heir) analyses += await moveAnalyses(run, former, to, holder);
       if (to === heir || analyses > 0) run.report.moves.push({ from: former.id, to, analyses });
     }
     for (const move of moves) await moveCallSummary(run, former.id, move);

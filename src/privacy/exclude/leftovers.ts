@@ -1,5 +1,4 @@
 import { sql } from '../../store/kysely.js';
-import { customerIdOf } from '../../store/links.js';
 import { Stage } from '../../store/queue.js';
 import type { Store } from '../../store/store.js';
 import { modelResults, storedAnalyses } from '../../sync/analyse-step.js';
@@ -13,7 +12,8 @@ async function dropWatches(store: Store, owners: readonly string[]): Promise<voi
   const tasks = owners.flatMap((owner) => [customerPart(owner), `loose:${owner}`]);
   await query.deleteFrom('watches').where(store.db.oneOf('task', tasks)).execute();
   const chats = await query.selectFrom('watches').select('task').distinct().where('task', 'like', 'chat:%').execute();
-  const theirs = chats.map(({ task }) => task).filter((task) => owners.includes(splitKey(splitKey(task)[1])[1]));
+  const gone = new Set(owners);
+  const theirs = chats.map(({ task }) => task).filter((task) => gone.has(splitKey(splitKey(task)[1])[1]));
   await query.deleteFrom('watches').where(store.db.oneOf('task', theirs)).execute();
 }
 
@@ -45,7 +45,6 @@ export async function clearLeftovers(run: Run): Promise<void> {
     await dropWatches(store, vanished);
     await dropUnusedModelResults(store);
     await store.queue.done(Stage.announce, vanished.map(customerPart));
-    await store.entries('moved-analyses').remove(vanished.flatMap((owner) => customerIdOf(owner) ?? []));
     // The empty name stays until the file is compacted, so that a killed run's successor does that.
     await erasedFrom(store).remove(names.filter(Boolean));
   });
