@@ -5,9 +5,10 @@ import { withStoredRun } from '../inspect/stored.js';
 import { UsageError } from '../model/errors.js';
 import type { Kind } from '../model/records.js';
 import { Email } from '../privacy/config.js';
-import { cleanups, filesToRemove, namingAny } from '../privacy/exclude/cleanup.js';
+import { cleanups, filesToRemove } from '../privacy/exclude/cleanup.js';
 import { forgottenFile } from '../privacy/exclude/forgotten-file.js';
 import { Marks } from '../privacy/exclude/marks.js';
+import { namingAny } from '../privacy/exclude/mentions.js';
 import { eraseExcluded } from '../privacy/exclude/sweep.js';
 import type { Store } from '../store/store.js';
 import { linkChanged } from '../sync/link-step.js';
@@ -63,6 +64,11 @@ async function dropMessages(store: Store, names: (text: string) => boolean): Pro
   }
 }
 
+/** A watch outlives the address or the record that set it. Whatever still needs one sets it again. */
+async function dropWatches({ queue }: Store, names: (text: string) => boolean): Promise<void> {
+  for await (const page of queue.watched()) await queue.fire(page.map(({ term }) => term).filter(names));
+}
+
 /** One transaction: the records go together with saving the marks that keep them out and the cleanup still due. */
 async function eraseFromStore(run: Run, subject: Subject, preview: boolean): Promise<ForgetReport> {
   const { store, config } = run;
@@ -80,7 +86,9 @@ async function eraseFromStore(run: Run, subject: Subject, preview: boolean): Pro
 
   const cleanup = tally.cleanup(defaultTraceFolder(config.output));
   await cleanups(store).set(randomUUID(), cleanup);
-  await dropMessages(store, namingAny(cleanup.names));
+  const names = namingAny(cleanup.names);
+  await dropMessages(store, names);
+  await dropWatches(store, names);
   const { saved, traces } = await filesToRemove(run, cleanup);
   return {
     subject: seed.label,

@@ -1,5 +1,6 @@
 import type { Config } from '../config/load.js';
 import { GreppableError, UsageError } from '../model/errors.js';
+import { isStateLost } from '../sync/lost-state.js';
 import { findInputFolders, missedConfig } from '../sync/prepare.js';
 import { createRun, type Run, type RunOptions } from '../sync/run.js';
 import { hasState, openTarget, type StateOptions, withState } from '../sync/state.js';
@@ -18,6 +19,11 @@ export async function withStoredRun<T>(
   const target = await openTarget(config);
   return withState(config, options, async ({ store }) => {
     const run = createRun(config, store, target, options);
+    if (await isStateLost(run)) {
+      throw new GreppableError(
+        `The state of ${config.output} is missing. Restore it from a backup, or run "greppable sync --adopt" first.`,
+      );
+    }
     // A command that locks the state may write the tree, and would do so by the wrong settings.
     const missed = options.lockAs && (await missedConfig(run));
     if (missed) throw new UsageError(`${config.output} was synced with a config. Add --config ${missed}`);

@@ -1,4 +1,4 @@
-import type { Db } from './db.js';
+import { type Db, pages } from './db.js';
 import { sql } from './kysely.js';
 
 /** The kinds of outstanding work, in the order that a run does them. The numbers are stored. */
@@ -57,6 +57,15 @@ export class Queue {
     return this.db.insert(
       'watches',
       watchers.flatMap(({ task, terms }) => Array.from(terms, (term) => ({ term, stage, task }))),
+    );
+  }
+
+  /** Every term that is watched, in pages. */
+  watched(): AsyncIterable<{ term: string }[]> {
+    const query = this.db.query.selectFrom('watches').select('term').distinct().orderBy('term').limit(5000);
+    return pages(
+      (after) => query.where('term', '>', after).execute(),
+      (row) => row.term,
     );
   }
 

@@ -160,6 +160,22 @@ export class Records {
     for await (const page of pages(read, (row) => row.key)) yield page.map((row) => parseRecord<K>(row));
   }
 
+  /** The tombstones of a kind that had a customer. */
+  buried(kind: Kind): AsyncIterable<{ key: string; head: string }[]> {
+    const query = this.db.query
+      .selectFrom('records')
+      .select(['key', 'scope as head'])
+      .where('key', '<', `${kind};`)
+      .where('state', '!=', RecordState.live)
+      .where('scope', '!=', '')
+      .orderBy('key')
+      .limit(PAGE);
+    return pages(
+      (after) => query.where('key', '>', after || `${kind}:`).execute(),
+      (row) => row.key,
+    );
+  }
+
   /** Reads the whole table, so it is for rare occasions. */
   async census(source: string): Promise<{ count: number; newest: string | null }> {
     const { count, newest } = await this.db.query

@@ -135,6 +135,33 @@ it('changes nothing in a preview, which reports the same', async () => {
   expect(await forgetIn(tree, { customer: 'A1' })).toEqual({ ...preview, preview: false });
 });
 
+it('reaches what is left of records that were deleted before', async () => {
+  const tree = await treeOf(ALL);
+  await tree.remove(ALL.filter(({ id }) => ['T1', 'T2', 'T9', 'H1', 'zephyr/terms.pdf'].includes(id)));
+  await forgetIn(tree, { customer: 'A1' });
+  await read(
+    tree,
+    ALL.filter(({ kind }) => kind === 'comment'),
+  );
+  expect(filesHolding(tree.dir, 'zephyr')).toEqual([]);
+  await tree.put([ticket('T9', { accountId: 'B1' })]);
+  expect(tree.foldersWith('beta reply')).toEqual(['customers/cust_B1']);
+});
+
+it('reaches an address that a record once had', async () => {
+  const tree = await treeOf([ticket('1', { requesterEmail: 'quill@gmail.com' })]);
+  await tree.put([ticket('1', { requesterEmail: 'reed@gmail.com' })]);
+  await forgetIn(tree, { email: 'quill@gmail.com' });
+  expect(filesHolding(tree.dir, 'quill')).toEqual([]);
+});
+
+it('refuses while the state is lost, since it could not find their files', async () => {
+  const tree = await treeOf(ALL);
+  rmSync(join(tree.dir, '.greppable'), { recursive: true });
+  await expect(read(tree, ALL)).rejects.toThrow('--adopt');
+  await expect(forgetIn(tree, { email: 'dana@zephyr.com' })).rejects.toThrow('--adopt');
+});
+
 it('stops a sync when the file of hashes is damaged', async () => {
   const tree = await treeOf(BETA);
   writeFiles(tree.dir, { 'greppable.forgotten': '<<<<<<< HEAD\n' });

@@ -7,6 +7,7 @@ import type { Run } from '../../sync/run.js';
 import { erasedFrom } from './erase.js';
 import { addForgotten } from './forgotten-file.js';
 import { FORGOTTEN, storedMarks } from './marks.js';
+import { namingAny } from './mentions.js';
 
 /** What `forget` has to remove outside the store. It is saved with the erasure, so any later run can finish it. */
 export interface Cleanup {
@@ -20,14 +21,6 @@ export interface Cleanup {
 export const cleanups = (store: Store): Entries<Cleanup> => store.entries('cleanups');
 
 const SAVED_ANALYSIS = /^(?:documents|sales\/[^/]+)\/analysis\//;
-
-/** Tests for any of the names as whole words: `cust_12` is not in `cust_123`. */
-export function namingAny(names: readonly string[]): (text: string) => boolean {
-  if (names.length === 0) return () => false;
-  const choices = names.map((name) => name.replace(/[.*+?^${}()|[\]\\]/g, '\\$&')).join('|');
-  const pattern = new RegExp(`(?<=^|\\\\[nt]|[^\\p{L}\\p{N}])(?:${choices})(?![\\p{L}\\p{N}])`, 'iu');
-  return (text) => pattern.test(text);
-}
 
 /** The files of the tree that greppable does not manage, and the traces, that a cleanup removes. */
 export async function filesToRemove(run: Run, cleanup: Cleanup): Promise<{ saved: string[]; traces: string[] }> {

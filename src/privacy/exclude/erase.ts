@@ -57,6 +57,13 @@ export async function erase(run: Run, store: Store, records: Iterable<Stored>, w
   await apply(run, store, erasing((await store.records.rows(keys)).values()), witness);
 }
 
+export async function eraseTombstones(store: Store, keys: readonly string[]): Promise<void> {
+  if (keys.length === 0) return;
+  await store.db.query.deleteFrom('records').where(store.db.oneOf('key', keys)).execute();
+  await store.db.query.deleteFrom('watches').where(store.db.oneOf('task', keys)).execute();
+  await erasedFrom(store).set('', true);
+}
+
 /** Puts these records in the place of the stored ones, without merging. */
 export async function rewrite(run: Run, store: Store, records: readonly Stored[], witness?: Witness): Promise<void> {
   const rows = await store.records.rows(records.map((record) => keyOf(record.source, record)));

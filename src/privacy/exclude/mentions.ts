@@ -35,3 +35,28 @@ export function withoutNames(text: string, isTheirs: (key: string) => boolean): 
   }
   return findings.length > 0 ? replaceFindings(text, findings) : text;
 }
+
+const WORD_OR_SIGN = /[\p{L}\p{N}]+|./gsu;
+
+/**
+ * Tests for any of the names as whole words: `cust_12` is not in `cust_123`. One regular expression would take minutes
+ * with the addresses of a large customer.
+ */
+export function namingAny(names: readonly string[]): (text: string) => boolean {
+  const wanted = new Set(names.map((name) => name.toLowerCase()));
+  const beginnings = new Set<string>();
+  for (const name of wanted) {
+    for (const { 0: piece, index } of name.matchAll(WORD_OR_SIGN)) beginnings.add(name.slice(0, index + piece.length));
+  }
+  const holds = (text: string): boolean => {
+    let begun: string[] = [];
+    for (const [piece] of text.toLowerCase().matchAll(WORD_OR_SIGN)) {
+      if (begun.length === 0 && !beginnings.has(piece)) continue;
+      begun = [...begun, ''].map((start) => start + piece).filter((start) => beginnings.has(start));
+      if (begun.some((start) => wanted.has(start))) return true;
+    }
+    return false;
+  };
+  // A trace is JSON, where a line break is a letter.
+  return (text) => holds(text) || (text.includes('\\') && holds(text.replace(/\\[nt]/g, ' ')));
+}

@@ -1,3 +1,4 @@
+import { term } from '../../link/facts.js';
 import { Kind, type Stored } from '../../model/records.js';
 import { Stage } from '../../store/queue.js';
 import type { Store } from '../../store/store.js';
@@ -5,8 +6,8 @@ import { placeholder } from '../../sync/link-step.js';
 import { Lookups } from '../../sync/lookups.js';
 import { breathe, drain, type Run } from '../../sync/run.js';
 import { ofExcludedCustomers } from './customers.js';
-import { erase, rewrite, type Witness } from './erase.js';
-import { configuredMarks, Marks, searchesDue, storedMarks } from './marks.js';
+import { erase, eraseTombstones, rewrite, type Witness } from './erase.js';
+import { configuredMarks, FORGOTTEN, Marks, searchesDue, storedMarks } from './marks.js';
 import { withoutPeople } from './people.js';
 
 const BATCH = 2000;
@@ -27,6 +28,7 @@ class Sweep {
       const due = await searchesDue(run.store).all();
       if (due.has('person')) await this.search(Kind.options, (store, records) => this.removePeople(store, records));
       if (due.has('customer')) await this.search(['person'], (store, records) => this.removeCustomers(store, records));
+      if (due.has('customer')) await this.removeRemains();
       if (marks.covers('customer')) await this.checkQueued();
     }
     await searchesDue(run.store).remove(['person', 'customer']);
@@ -52,6 +54,35 @@ class Sweep {
           await this.removeCustomers(store, [...stored.values()]);
         }),
       );
+    }
+  }
+
+  /** A deleted ticket or channel leaves its comments or messages, and a deleted file its name. */
+  private async removeRemains(): Promise<void> {
+    const { run, marks } = this;
+    for (const kind of ['ticket', 'channel', 'document', 'note'] as const) {
+      for await (const page of run.store.records.buried(kind)) {
+        const theirs = page.flatMap(({ key, head }) => {
+          const origin =
+            marks.originOf('customer', `account:${head}`) ?? marks.originOf('customer', term('website', head));
+          return origin ? [{ key, origin }] : [];
+        });
+        await run.store.transaction(async (store) => {
+          for (const { key, origin } of theirs) marks.learn('customer', key, origin);
+          await marks.save(store);
+          await erase(
+            run,
+            store,
+            theirs.map(({ key }) => placeholder(key)),
+            this.witness,
+          );
+          // An exclusion can be lifted, and then an old export must still not undo the deletion.
+          await eraseTombstones(
+            store,
+            theirs.flatMap(({ key, origin }) => (origin === FORGOTTEN ? [key] : [])),
+          );
+        });
+      }
     }
   }
 
