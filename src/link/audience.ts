@@ -17,12 +17,15 @@ export function commentAudiences(
   if (!customer || link.audience !== 'customer') return comments.map(() => 'internal');
 
   // Whoever answers for us is staff, even when the config names no company domain and no users were synced.
-  const senders = comments.flatMap(({ type, incoming, from }) =>
-    type === 'email' && incoming === false && from ? [normalEmail(from)] : [],
+  const senders = new Set(
+    comments.flatMap(({ type, incoming, from }) =>
+      type === 'email' && incoming === false && from ? [normalEmail(from)] : [],
+    ),
   );
+  const senderHosts = new Set(Array.from(senders, emailHost));
   const answersForUs = (address: string): boolean => {
     const host = emailHost(address);
-    return senders.includes(address) || (!!host && !isFreeMail(host) && senders.some((s) => emailHost(s) === host));
+    return senders.has(address) || (!!host && senderHosts.has(host) && !isFreeMail(host));
   };
   const isThisCustomer = (found: Identity[]): boolean => found.some(({ id }) => id === customer.id);
 

@@ -1,8 +1,19 @@
 import { parseKey } from '../model/keys.js';
 import { customerIdOf } from '../store/links.js';
 import { Stage } from '../store/queue.js';
-import { splitKey } from './parts/keys.js';
+import type { Store } from '../store/store.js';
+import { customerPart, splitKey } from './parts/keys.js';
 import type { Run } from './run.js';
+
+/** Queues as news the customers that these parts belong to. */
+export async function announceParts(store: Store, parts: readonly string[]): Promise<void> {
+  const links = await store.links.get(parts);
+  const owners = parts.map((part) => {
+    const [type, rest] = splitKey(part);
+    return type === 'customer' ? rest : type === 'chat' ? splitKey(rest)[1] : (links.get(part)?.owner ?? '');
+  });
+  await store.queue.add(Stage.announce, owners.filter((owner) => customerIdOf(owner) !== null).map(customerPart));
+}
 
 /**
  * Puts what changed into the report: this run's news, and any that an earlier run did not get to deliver. Returns the

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { relative, sep } from 'node:path';
 import { isUrl } from '../config/load.js';
 import { FACT_KINDS, factsOf } from '../link/facts.js';
@@ -24,6 +24,13 @@ interface Applied {
 
 function folderInTree(tree: string, input: string): string[] {
   if (isUrl(tree) !== isUrl(input)) return [];
+  const asWritten = folderBelow(tree, input);
+  // Either may be reached through a link.
+  if (asWritten.length > 0 || !existsSync(tree) || !existsSync(input)) return asWritten;
+  return folderBelow(realpathSync(tree), realpathSync(input));
+}
+
+function folderBelow(tree: string, input: string): string[] {
   const path = relative(tree, input).split(sep).join('/');
   if (path === '')
     throw new UsageError(`${input} is both the tree and a source's input. Give the tree a folder of its own.`);

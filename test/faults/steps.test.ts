@@ -40,6 +40,14 @@ test('a file replaced by such a run is replaced again when its record changes ba
   expect(tree.read()).toEqual(before);
 });
 
+test('the next run announces the customer whose file such a run had replaced', async () => {
+  const tree = scriptedTree();
+  await tree.put([...accounts, ticket('1', { accountId: 'A' })]);
+  dieAfterWriting(tree);
+  await expect(tree.put([ticket('1', { description: 'news' })])).rejects.toThrow('killed');
+  expect((await tree.run({})).customers).toEqual(['A']);
+});
+
 test('a file leaves only after the index has stopped naming it', async () => {
   const tree = scriptedTree();
   await tree.put([...accounts, ticket('1', { accountId: 'A' })]);

@@ -186,6 +186,15 @@ describe('lost state', () => {
   });
 });
 
+test('an input folder inside the tree is known as such through a link', async () => {
+  const tree = scriptedTree({ sources: { notes: { path: 'notes' } } });
+  await tree.put(records);
+  symlinkSync(join(tree.out, 'sales/cust_A'), join(tree.dir, 'notes'));
+  writeFiles(tree.out, { 'sales/cust_A/salesforce/account.md': 'mine now' });
+  await tree.run({});
+  expect(tree.read()['sales/cust_A/salesforce/account.md']).toBe('mine now');
+});
+
 test('a dry run counts what a sync would do, and leaves neither tree nor state', async () => {
   const tree = scriptedTree();
   const rehearsed = await tree.put(records, { dryRun: true });

@@ -2,6 +2,7 @@ import { sha256 } from '../../model/digest.js';
 import type { Entries } from '../../store/entries.js';
 import type { Store } from '../../store/store.js';
 import type { FileRow } from '../../store/tables.js';
+import { announceParts } from '../announce.js';
 import type { Run } from '../run.js';
 
 export type Intent = Pick<FileRow, 'path' | 'part' | 'digest' | 'editable'>;
@@ -25,6 +26,11 @@ export async function recoverJournal({ store, target }: Run): Promise<void> {
     }
     await store.transaction(async (transaction) => {
       await transaction.manifest.put(written);
+      // Rendering them again will find nothing changed.
+      await announceParts(
+        transaction,
+        written.map(({ part }) => part),
+      );
       await journal(transaction).remove([batch]);
     });
   }
