@@ -10,7 +10,7 @@ const MAX_MISSES = 100;
 
 /** Everything that a message says: its text, then whatever its blocks and attachments add. */
 export function contentOf(message: WireMessage, limits: Limits): TextSpan[] {
-  const text = message.text ?? '';
+  const text = message.text || (message.subtype === 'huddle_thread' ? '(huddle)' : '');
   const attachments = message.attachments ?? [];
   const shares = attachments.filter(sharedFrom);
   const lines = [

@@ -43,7 +43,9 @@ export function toMessage(channelId: string, message: WireMessage, limits: Limit
 
 function authorOf(message: WireMessage): { authorId: string | null; authorName: string | null } {
   const { user, comment, username, bot_id, bot_profile, user_profile } = message;
-  const name = (user_profile && nameOf(user_profile)) || username || bot_profile?.name;
+  // An export's user list leaves Slackbot out.
+  const builtIn = user === 'USLACKBOT' ? 'Slackbot' : undefined;
+  const name = (user_profile && nameOf(user_profile)) || username || bot_profile?.name || builtIn;
   return {
     // One webhook posts under many names, so a name of its own beats the bot's id.
     authorId: user || comment?.user || (name ? null : bot_id) || null,

@@ -30,7 +30,7 @@ const LABELS: Record<string, Record<string, string[]>> = {
     Id: ['Case Comment ID'],
     CommentBody: ['Case Comments', 'Comment Body', 'Body'],
     IsPublished: ['Public Case Commented', 'Published', 'Is Published', 'Public'],
-    CreatorName: ['Case Comment Created By', 'Created By: Full Name', 'Created By'],
+    CreatorName: ['Case Comment Created By'],
     CreatedDate: ['Case Comment Created Date', 'Created Date'],
   },
 };

@@ -21,6 +21,7 @@ describe('what a message says', () => {
   it('reads a post that has only an attachment', () => {
     expect(textOf({ text: '', attachments: [{ title: 'Build failed' }] })).toEqual(['Build failed']);
     expect(textOf({ attachments: [{ fallback: 'Only this' }] })).toEqual(['Only this']);
+    expect(textOf({ text: '', subtype: 'huddle_thread' })).toEqual(['(huddle)']);
     const attachment = {
       fallback: 'unused',
       pretext: 'CI',

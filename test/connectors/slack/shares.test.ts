@@ -11,7 +11,7 @@ async function posted(attachments, text = 'Look') {
       { id: 'C1', name: 'ext-acme' },
       { id: 'C2', name: 'deal-globex' },
     ],
-    'slack/ext-acme/2024-03-01.json': [{ ts: '1709300001.000100', user: 'U1', text, attachments }],
+    'slack/ext-acme/2024-03-01.json': [{ ts: '1709300001.000100', user: 'USLACKBOT', text, attachments }],
     'slack/ext-acme/canvas_in_the_conversation.json': [{ id: 'F1' }],
   });
   const config = {
@@ -34,13 +34,15 @@ describe('a message that shows another', () => {
     [{ from_url: 'https://example.slack.com/archives/C2/p1709300009000100' }, 'Look'],
   ])("keeps another channel's text from the customer: %j", async (marks, text) => {
     const { customers, sales } = await posted([{ ...quote, ...marks }, { title: 'Release notes' }], text);
-    expect(customers).toContain('U1: Release notes\n[2024-03-01 13:33] U1: Shared from #(another channel)\n');
+    expect(customers).toContain(
+      'Slackbot: Release notes\n[2024-03-01 13:33] Slackbot: Shared from #(another channel)\n',
+    );
     expect(customers).not.toMatch(/globex|Kim/i);
     expect(sales).toContain('Globex gets 40% off');
   });
 
   it("shows what was said in the customer's own channel", async () => {
     const { customers } = await posted([{ is_share: true, channel_id: 'C1', text: 'As promised' }]);
-    expect(customers).toContain('U1: Shared from #ext-acme:\n[2024-03-01 13:33] U1: As promised');
+    expect(customers).toContain('Slackbot: Shared from #ext-acme:\n[2024-03-01 13:33] Slackbot: As promised');
   });
 });
