@@ -148,6 +148,13 @@ it('reaches what is left of records that were deleted before', async () => {
   expect(tree.foldersWith('beta reply')).toEqual(['customers/cust_B1']);
 });
 
+it('reaches the tombstone of a call that names its domain', async () => {
+  const tree = await treeOf([call('K1', ['eve@zephyr.com']), call('K2', ['eve@zephyr.com'])]);
+  await tree.remove([call('K1', [])]);
+  await forgetIn(tree, { customer: 'zephyr.com' });
+  expect(filesHolding(tree.dir, 'zephyr')).toEqual([]);
+});
+
 it('reaches an address that a record once had', async () => {
   const tree = await treeOf([ticket('1', { requesterEmail: 'quill@gmail.com' })]);
   await tree.put([ticket('1', { requesterEmail: 'reed@gmail.com' })]);

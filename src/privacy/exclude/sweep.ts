@@ -11,6 +11,7 @@ import { configuredMarks, FORGOTTEN, Marks, searchesDue, storedMarks } from './m
 import { withoutPeople } from './people.js';
 
 const BATCH = 2000;
+const LINKED_KINDS = Kind.exclude(['comment', 'transcript', 'message', 'person']).options;
 
 /** Finds in the store what could not be recognised on arrival, or arrived before it was excluded. */
 class Sweep {
@@ -57,10 +58,10 @@ class Sweep {
     }
   }
 
-  /** A deleted ticket or channel leaves its comments or messages, and a deleted file its name. */
+  /** A deleted ticket or channel leaves its comments or messages, and a tombstone names its file and customer. */
   private async removeRemains(): Promise<void> {
     const { run, marks } = this;
-    for (const kind of ['ticket', 'channel', 'document', 'note'] as const) {
+    for (const kind of LINKED_KINDS) {
       for await (const page of run.store.records.buried(kind)) {
         const theirs = page.flatMap(({ key, head }) => {
           const origin =
