@@ -20,7 +20,7 @@ if (!POSTGRES_URL) throw new Error('Run this through scripts/services.sh run.');
 const home = mkdtempSync(join(tmpdir(), 'greppable-cluster-'));
 
 /** Each copy gets bytes of its own, or it would be parsed only once. */
-function documents(scan, contract, scans = 32) {
+function documents(scan, contract, scans = 16) {
   mkdirSync(join(home, 'uploads'));
   for (let n = 0; n < scans * (CONTRACTS_A_SCAN + 1); n++) {
     const original = readFileSync(n % (CONTRACTS_A_SCAN + 1) === 0 ? scan : contract);
@@ -29,7 +29,7 @@ function documents(scan, contract, scans = 32) {
   return { sources: { documents: { path: 'uploads' } } };
 }
 
-function records(customers = '500') {
+function records(customers = '300') {
   execFileSync(process.execPath, [MAIN, 'fixtures', '--as', 'exports', '--customers', customers, '--out', home]);
   return parse(readFileSync(join(home, 'greppable.yaml'), 'utf8'));
 }
