@@ -4,7 +4,7 @@ import { entriesOf, entriesText } from '../shared/comments.js';
 import { bullets } from '../shared/field-list.js';
 import { frontMatter } from '../shared/front-matter.js';
 import { salesPath, ticketPlace } from '../shared/paths.js';
-import { oneLine, paragraphs, section } from '../shared/text.js';
+import { inertText, oneLine, paragraphs, section } from '../shared/text.js';
 import { internalEntries, ticketText } from '../shared/ticket.js';
 
 /** Every ticket has these, or its own file shows them, so alone they are no reason for a file of notes. */
@@ -26,7 +26,8 @@ export function ticketFiles(part: TicketPart, settings: RenderSettings): TreeFil
   if (!customer) return [];
 
   const internal = entriesOf(part).filter((entry) => entry.audience !== 'customer');
-  if (internal.length === 0 && !hasUntoldFields(part, settings)) return [];
+  const description = part.openedByStaff ? inertText(ticket.description) : '';
+  if (internal.length === 0 && !description && !hasUntoldFields(part, settings)) return [];
   const lookup = { names, timezone: settings.timezone };
   const content = paragraphs(
     frontMatter({
@@ -39,6 +40,7 @@ export function ticketFiles(part: TicketPart, settings: RenderSettings): TreeFil
       ticket: place?.path,
     }),
     `# Internal notes on ticket ${oneLine([ticket.number ?? ticket.id, ticket.subject].filter(Boolean).join(': '))}`,
+    section('## Description, as staff sent it in', description),
     section('## Internal comments and email', entriesText(internal, lookup)),
     section('## Fields', bullets(internalEntries(part, lookup))),
   );

@@ -93,7 +93,7 @@ export function ticketText(part: TicketPart, settings: RenderSettings, view: 'cu
       unassigned: !customer && part.reason ? part.reason : null,
     }),
     `# Ticket ${oneLine([ticket.number ?? ticket.id, ticket.subject].filter(Boolean).join(': '))}`,
-    (staff || !hasInternalDescription(part, all)) && inertText(ticket.description),
+    (staff || !(part.openedByStaff || hasInternalDescription(part, all))) && inertText(ticket.description),
     section('## Conversation', entriesText(entries, lookup)),
     section('## Resolution', resolution(part, settings)),
     staff && section('## Fields', bullets(internalEntries(part, lookup))),

@@ -22,10 +22,24 @@ function decideBy(
 }
 
 /** An id is matched whole: `c*` is meant for names, and would fit the id of every Slack channel. */
+const namesId = (match: string, id: string): boolean =>
+  !hasWildcard(match) && (matches(match, id) || longSalesforceId(match) === id);
+
+/** The audience of the first entry that states one and fits, whether or not it names a customer. */
+export function statedAudience(
+  finder: Finder,
+  list: LinkList,
+  subjects: readonly string[],
+  id?: string,
+): Audience | undefined {
+  const fits = (match: string): boolean =>
+    (id !== undefined && namesId(match, id)) ||
+    subjects.some((subject) => matches(match.replace(CUSTOMER_PLACEHOLDER, '*'), subject));
+  return finder.rules.links[list].find(({ match, audience }) => audience && fits(match))?.audience;
+}
+
 export function byIdEntry(finder: Finder, list: LinkList, id: string, audience: Audience = 'internal'): Link | null {
-  const entry = finder.rules.links[list].find(
-    ({ match, customer }) => customer && !hasWildcard(match) && (matches(match, id) || longSalesforceId(match) === id),
-  );
+  const entry = finder.rules.links[list].find(({ match, customer }) => customer && namesId(match, id));
   return entry?.customer ? decideBy(list, entry, entry.customer, finder.named(entry.customer), audience) : null;
 }
 

@@ -1,4 +1,4 @@
-import { fieldValue } from '../model/fields.js';
+import { fieldValue, hasField } from '../model/fields.js';
 import type { Stored } from '../model/records.js';
 import type { Directory } from './directory.js';
 import { term } from './facts.js';
@@ -101,6 +101,11 @@ export class Identities {
     if (!account) return !isAncestor;
     return conditions.every(([field, allowed]) => {
       const value = fieldValue(account.fields, field);
+      if (value === null && !hasField(account.fields, field)) {
+        this.warn(
+          `customers.where names the field "${field}", which some accounts lack, so they are no customers. Check its spelling, and that the export has it.`,
+        );
+      }
       return value !== null && allowed.some((candidate) => comparable(candidate) === comparable(value));
     });
   }

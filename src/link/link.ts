@@ -1,11 +1,10 @@
 import type { RecordRef, Stored } from '../model/records.js';
 import { decide, type Link, unassigned } from './decision.js';
 import { companyDomain, emailHost } from './domains.js';
-import { byEntries, byIdEntry } from './entries.js';
+import { byEntries, byIdEntry, statedAudience } from './entries.js';
 import { outsideHosts, outsiders, soleDomain } from './facts.js';
 import { distinct, type Finder } from './finder.js';
 import { nameKey } from './names.js';
-import { CUSTOMER_PLACEHOLDER, matches } from './patterns.js';
 
 export { describeCustomer, type Link, type Rule } from './decision.js';
 
@@ -56,14 +55,16 @@ function linkTicket(finder: Finder, ticket: Stored<'ticket'>): Link {
       unassigned(`it names no account, and no customer has the address ${email} or its domain`)
     );
   };
-  const repo = finder.rules.links.repos.find(
-    (entry) => project && entry.audience && matches(entry.match.replace(CUSTOMER_PLACEHOLDER, '*'), project),
-  );
-  const audience = repo?.audience ?? ticket.audience ?? 'internal';
+  // YAML reads an unquoted 00001026 as 1026.
+  const numbers = number ? [number, number.replace(/^0+(?=\d+$)/, '')] : [id];
+  const audience =
+    statedAudience(finder, 'tickets', numbers, id) ??
+    statedAudience(finder, 'repos', project ? [project] : []) ??
+    ticket.audience ??
+    'internal';
   const configured =
     byIdEntry(finder, 'tickets', id, audience) ??
-    // YAML reads an unquoted 00001026 as 1026.
-    byEntries(finder, 'tickets', number ? [number, number.replace(/^0+(?=\d+$)/, '')] : [id], audience) ??
+    byEntries(finder, 'tickets', numbers, audience) ??
     byEntries(finder, 'labels', labels ?? [], audience) ??
     byEntries(finder, 'repos', project ? [project] : [], audience);
   if (configured) return configured;

@@ -4,7 +4,7 @@ import { longSalesforceId } from '../model/salesforce-id.js';
 import { CUSTOMER_PLACEHOLDER } from './patterns.js';
 
 const Word = z.union([z.string().trim().min(1), z.number().transform(String), z.boolean().transform(String)], {
-  error: 'expected text',
+  error: 'expected text; put a value that starts with # in quotes',
 });
 
 /** One value is as good as a list of one. */
@@ -21,14 +21,21 @@ const Linking = Entry.refine((entry) => placeholders(entry) + (entry.customer ? 
   error: `needs either a "customer" key or one ${CUSTOMER_PLACEHOLDER} in its "match"`,
 });
 
+/** An entry with no customer only sets the audience. */
+const LinkingOrAudience = Entry.refine(
+  (entry) => placeholders(entry) + (entry.customer ? 1 : 0) === 1 || (entry.audience && placeholders(entry) === 0),
+  {
+    error: `needs a "customer" key, one ${CUSTOMER_PLACEHOLDER} in its "match", or an "audience"`,
+  },
+);
+
 /** The config's `links`. */
 export const LinkEntries = z.strictObject({
   channels: listOf(Linking).default([]),
   uploads: listOf(Linking).default([]),
   labels: listOf(Linking).default([]),
-  /** An entry without a customer only sets the audience. */
-  repos: listOf(Entry).default([]),
-  tickets: listOf(Linking).default([]),
+  repos: listOf(LinkingOrAudience).default([]),
+  tickets: listOf(LinkingOrAudience).default([]),
   calls: listOf(Linking).default([]),
   domains: listOf(Linking).default([]),
 });

@@ -24,3 +24,8 @@ export function fieldValue(fields: Fields | undefined, name: string): string | n
   const label = keys.find((key) => looseFieldName(key) === loose);
   return label === undefined ? null : (fields[label] ?? null);
 }
+
+/** Whether the record was synced with the field, even an empty one. */
+export function hasField(fields: Fields | undefined, name: string): boolean {
+  return Object.keys(fields ?? {}).some((key) => looseFieldName(key) === looseFieldName(name));
+}

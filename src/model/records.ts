@@ -6,7 +6,12 @@ import { z } from 'zod';
  */
 
 /** UTC, exactly as `Date.prototype.toISOString` writes it, so that text order is time order. */
-export const Instant = z.string().regex(/^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/, 'expected a UTC time');
+export const Instant = z
+  .string()
+  .regex(
+    /^\d{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d{3}Z$/,
+    'expected a UTC time',
+  );
 const Day = z.string().regex(/^\d{4}-\d\d-\d\d$/, 'expected YYYY-MM-DD');
 const Id = z.string().min(1).max(1024);
 const text = z.string().nullish();

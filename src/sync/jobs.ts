@@ -1,3 +1,4 @@
+import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type Config, type ConfigOptions, resolveLocation, type SourceSettings } from '../config/load.js';
 import { checkEncoding } from '../input/file.js';
@@ -53,6 +54,9 @@ export function planJobs(config: Config, options: SyncOptions): JobPlan {
   if (options.from && named?.length !== 1)
     throw new UsageError('--from needs one --source, to say whose export it is.');
   if (encoding) checkEncoding(encoding);
+  if (existsSync(config.output) && !statSync(config.output).isDirectory()) {
+    throw new UsageError(`${config.output} is a file. The tree needs a folder: name another with --out.`);
+  }
   const from = options.from && resolveLocation(resolve(options.cwd ?? '.'), options.from);
 
   const sources = named

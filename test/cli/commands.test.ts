@@ -38,6 +38,7 @@ describe('the exit status', () => {
     [['sync', '--source', 'slack'], /SLACK_TOKEN.*--source slack --from/],
     [['sync', '--source', 'slack', '--from', '.', '--encoding', 'klingon'], /not an encoding/],
     [['sync', '--config', 'none.yaml'], /none\.yaml does not exist/],
+    [['sync', '--source', 'slack', '--from', '.', '--out', process.execPath], /is a file\. The tree needs a folder/],
     [['sync', '--nonsense'], /unknown option/],
   ])('is 2 for %j, which makes nothing', async (args, message) => {
     const cwd = tempDir();

@@ -54,6 +54,19 @@ describe('a ticket', () => {
     ]);
   });
 
+  test('that staff mailed in keeps its description out of customers/', async () => {
+    const mailed = ticket('1', { accountId: 'A', requesterEmail: 'kim@us.example', description: 'needle' });
+    const tree = await treeWith([acme, mailed]);
+    expect(tree.foldersWith('needle')).toEqual(['sales/cust_A']);
+    expect(tree.read()).toHaveProperty(['customers/cust_A/tickets/ticket_1.md']);
+  });
+
+  test('is kept from its customer by an entry that gives only an audience', async () => {
+    const tickets = ['0001', '0002'].map((number) => ticket(number, { accountId: 'A' }));
+    const tree = await treeWith([acme, ...tickets], { links: { tickets: [{ match: 1, audience: 'internal' }] } });
+    expect(tickets.map(({ subject }) => tree.foldersWith(subject))).toEqual([['sales/cust_A'], ['customers/cust_A']]);
+  });
+
   test('is linked again when a contact arrives, changes or goes', async () => {
     const tree = await treeWith([acme, globex, ticket('1', { description: 'needle', requesterEmail: 'x@gmail.com' })]);
     for (const [accountId, folder] of [
@@ -295,6 +308,12 @@ describe('accounts', () => {
     expect(ids(tree)).toEqual(['A']);
     expect(tree.foldersWith('left out by customers.where')).toEqual(['unassigned']);
     expect(tree.foldersWith('title of K')).toEqual(['unassigned']);
+  });
+
+  test('that lack a field of customers.where, as a misspelt one, give a warning', async () => {
+    const tree = scriptedTree({ customers: { where: { Typ: 'Customer' } } });
+    const { warnings } = await tree.put([{ ...acme, fields: { Type: 'Customer' } }]);
+    expect(warnings).toEqual([expect.stringContaining('the field "Typ"')]);
   });
 
   test('are named by a field only where its value is theirs alone', async () => {

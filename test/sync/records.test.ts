@@ -129,7 +129,7 @@ test('parts that arrive without their whole are kept, unassigned, until it does'
 test('a bad record is named and counted, and the rest arrive', async () => {
   const tree = scriptedTree({ limits: { fieldCharacters: 500 } });
   const bad = [
-    ticket('late', { createdAt: 'yesterday' }),
+    ticket('late', { createdAt: '2024-13-45T00:00:00.000Z' }),
     ticket('long', { description: 'x'.repeat(501) }),
     ticket('a\nb'),
   ];

@@ -31,12 +31,14 @@ export const loadTickets: Loader = async (reader, keys) => {
     return {
       names: personKeys(ticket.source, people),
       finish({ directory, warn }) {
-        const audiences = commentAudiences(new Finder(directory, reader.run.rules, warn), ticket, link, comments);
+        const finder = new Finder(directory, reader.run.rules, warn);
+        const audiences = commentAudiences(finder, ticket, link, comments);
         return {
           type: 'ticket',
           ...placementOf(link),
           ticket,
           name,
+          openedByStaff: !!ticket.requesterEmail && finder.isStaff(ticket.requesterEmail),
           comments: comments.map((comment, index) => ({ ...comment, audience: audiences[index] ?? 'internal' })),
           names: namesFrom(directory),
         };
