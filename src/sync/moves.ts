@@ -78,10 +78,12 @@ async function moveAnalyses(run: Run, former: Former, to: string, holder: string
 }
 
 /** Hands each analysis to the first of its earlier owners that is among the takers. Gives the number that each got. */
-async function returnAnalyses(run: Run, from: string, takers: readonly string[]): Promise<Map<string, number>> {
-  const known = await trails(run).getMany(await run.target.list(analysisFolder(from)));
+async function returnAnalyses(run: Run, former: Former, takers: readonly string[]): Promise<Map<string, number>> {
+  const known = await trails(run).getMany(await run.target.list(analysisFolder(former.id)));
   const byHead = new Map<string | undefined, string>();
   for (const id of known.size > 0 ? takers : []) byHead.set(await headOf(run, id), id);
+  // A customer that only has a new number takes its analyses along as an heir does.
+  byHead.delete(former.head);
   const counts = new Map<string, number>();
   for (const [path, trail] of known) {
     const index = trail.findIndex(({ head }) => byHead.has(head));
@@ -144,7 +146,7 @@ export async function followMoves(run: Run): Promise<void> {
     // A customer number may have passed to another account.
     const holder = await headOf(run, former.id, 'lead');
     const heir = holder === former.head ? undefined : await heirOf(run, lookups, former, takers, !holder);
-    const returned = await returnAnalyses(run, former.id, takers);
+    const returned = await returnAnalyses(run, former, takers);
     for (const to of takers) {
       let analyses = returned.get(to) ?? 0;
       if (to === heir) analyses += await moveAnalyses(run, former, to, holder);

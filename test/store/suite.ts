@@ -93,6 +93,15 @@ export function testStore(engine, open) {
       expect(await store.deletions.next('crm')).toEqual([]);
     });
 
+    it("counts a doomed call's transcript, and lists the tombstones that had a customer", async () => {
+      const [call, transcript] = ['call', 'transcript'].map((kind) => rowOf({ kind, id: 'K' }));
+      const buried = (id, scope) => ({ ...ticket(id), state: RecordState.deleted, scope });
+      await store.records.put([call, transcript, ticket('1', { scope: 'Case' }), buried('2', 'A'), buried('3', '')]);
+      await store.deletions.doom([{ key: call.key, source: 'crm', version: null, state: RecordState.deleted }]);
+      expect(await store.deletions.count('crm')).toBe(2);
+      expect(await flatten(store.records.buried('ticket'))).toEqual([{ key: 'ticket:crm:2', head: 'A' }]);
+    });
+
     it('gives the distinct values of a term', async () => {
       const facts = ['b', 'a', 'a'].map((value, index) => ({ term: 't', value, key: `k${index}` }));
       await store.facts.add(facts);
@@ -126,6 +135,7 @@ export function testStore(engine, open) {
       await store.queue.done(Stage.relink, ['a']);
       await store.queue.fire(['x']);
       expect(await store.queue.size(Stage.relink)).toBe(0);
+      expect(await flatten(store.queue.watched())).toEqual([{ term: 'y' }]);
     });
 
     it('queues everything that has a link or a piece', async () => {

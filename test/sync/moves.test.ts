@@ -51,6 +51,8 @@ test.each([
     [`sales/cust_${first}`],
     [`sales/cust_${second}`],
   ]);
+  await tree.put([numbered('A', '7'), numbered('B', '8')]);
+  expect([tree.foldersWith('plan of A'), tree.foldersWith('plan of B')]).toEqual([['sales/cust_7'], ['sales/cust_8']]);
 });
 
 test("a number that is another account's id does not put both in one folder", async () => {
