@@ -4,6 +4,9 @@ import { oneLine, paragraphs, section } from '../shared/text.js';
 import { isoOrNull } from '../shared/time.js';
 import { COLUMNS } from './indexes.js';
 
+/** A sync whose state is lost knows its tree by this line, so it may never change. */
+export const GUIDE_OPENING = '# Customer data, synced by greppable';
+
 /** A line, and the layout it needs (`null` for none). */
 type Line = [layout: string | null, text: string];
 
@@ -63,7 +66,7 @@ export function guide({ sources }: RootPart, { layouts, timezone }: RenderSettin
     .toSorted(byText(({ name }) => name))
     .map(({ name, newest }) => `- ${oneLine(name)}: ${isoOrNull(newest, timezone) ?? 'undated'}`);
   return paragraphs(
-    '# Customer data, synced by greppable',
+    GUIDE_OPENING,
     `Find the customer in \`index/\` first, then search only its folder. Times are in ${timezone}.`,
     section('## What is where', `\`\`\`\n${inUse(PLACES)}\n\`\`\``),
     section('## How lines look', inUse(FORMATS)),

@@ -1,10 +1,10 @@
+import { GUIDE_OPENING } from '../../layouts/overview/guide.js';
 import { GreppableError } from '../model/errors.js';
 import type { Entries } from '../store/entries.js';
 import type { Store } from '../store/store.js';
 import type { Run } from './run.js';
 
 const GUIDE = 'AGENTS.md';
-const GUIDE_OPENING = '# Customer data, synced by greppable';
 const FILES_NAMED = 50;
 
 /** Absent until the state has met its tree. Adopting lasts until a run has finished, however many that takes. */
