@@ -1,5 +1,6 @@
 import { type Db, pages } from './db.js';
 import { sql } from './kysely.js';
+import type { Tables } from './tables.js';
 
 /** The kinds of outstanding work, in the order that a run does them. The numbers are stored. */
 export const Stage = {
@@ -22,11 +23,11 @@ export type Stage = (typeof Stage)[keyof typeof Stage];
 export class Queue {
   constructor(private readonly db: Db) {}
 
-  add(stage: Stage, tasks: Iterable<string>): Promise<void> {
-    return this.db.insert(
-      'queue',
-      Array.from(new Set(tasks), (task) => ({ stage, task })),
-    );
+  async add(stage: Stage, tasks: Iterable<string>): Promise<void> {
+    const list = [...new Set(tasks)];
+    if (list.length === 0) return;
+    await sql`insert into queue (stage, task) select ${sql.lit(stage)}, value from ${this.db.tableOf(list, 'tasks')}
+      where true on conflict do nothing`.execute(this.db.query);
   }
 
   /** In order. Tasks stay queued until they are `done`. */
@@ -42,6 +43,18 @@ export class Queue {
     return rows.map((row) => row.task);
   }
 
+  /** The task that is so many places after another. */
+  async ahead(stage: Stage, places: number, after: string): Promise<string | undefined> {
+    const query = this.db.query.selectFrom('queue').select('task').where('stage', '=', stage).where('task', '>', after);
+    return (
+      await query
+        .orderBy('task')
+        .limit(1)
+        .offset(places - 1)
+        .executeTakeFirst()
+    )?.task;
+  }
+
   async done(stage: Stage, tasks: readonly string[]): Promise<void> {
     if (tasks.length === 0) return;
     await this.db.query.deleteFrom('queue').where('stage', '=', stage).where(this.db.oneOf('task', tasks)).execute();
@@ -54,10 +67,9 @@ export class Queue {
 
   /** Queues each task again when one of its terms fires. */
   watch(stage: Stage, watchers: readonly { task: string; terms: Iterable<string> }[]): Promise<void> {
-    return this.db.insert(
-      'watches',
-      watchers.flatMap(({ task, terms }) => Array.from(terms, (term) => ({ term, stage, task }))),
-    );
+    const rows: Tables['watches'][] = [];
+    for (const { task, terms } of watchers) for (const term of terms) rows.push({ term, stage, task });
+    return this.db.insert('watches', rows);
   }
 
   /** Every term that is watched, in pages. */
@@ -72,6 +84,8 @@ export class Queue {
   async fire(terms: Iterable<string>): Promise<void> {
     const list = [...terms];
     if (list.length === 0) return;
+    // Nothing is watched yet while a first sync reads its sources.
+    if (!(await this.db.query.selectFrom('watches').select('stage').limit(1).executeTakeFirst())) return;
     const fired = this.db.oneOf('term', list);
     await sql`insert into queue (stage, task) select stage, task from watches where ${fired} on conflict do nothing`.execute(
       this.db.query,

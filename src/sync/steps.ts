@@ -15,6 +15,7 @@ import type { PullOptions } from './pull.js';
 import { assembleChanged, renderChanged } from './render-step.js';
 import type { Run } from './run.js';
 import { sharingPull } from './threads/exports.js';
+import { keepingSecondThread } from './threads/second-thread.js';
 
 export interface SourceJob {
   source: SourceSettings;
@@ -65,8 +66,10 @@ export async function finish(run: Run): Promise<void> {
 }
 
 /** Does all queued work, whichever run queued it. */
-export async function updateTree(run: Run): Promise<void> {
-  await link(run);
-  await renderChanged(run);
-  await finish(run);
+export function updateTree(run: Run): Promise<void> {
+  return keepingSecondThread(run, async () => {
+    await link(run);
+    await renderChanged(run);
+    await finish(run);
+  });
 }

@@ -10,12 +10,15 @@ import { createRun, type Run } from './run.js';
 import { openTarget, withState } from './state.js';
 import { recordRun } from './status.js';
 import { prepare, pullAll, type SourceJob, updateTree } from './steps.js';
+import { keepingSecondThread } from './threads/second-thread.js';
 
 export async function perform(run: Run, jobs: readonly SourceJob[], full: boolean): Promise<void> {
   const from = jobs.map(({ options }) => options.from).find((input) => typeof input === 'string');
   await prepare(run, { full, from });
-  await pullAll(run, jobs);
-  await updateTree(run);
+  await keepingSecondThread(run, async () => {
+    await pullAll(run, jobs);
+    await updateTree(run);
+  });
 }
 
 /** Tells of a run whose tree is up to date, and enters it in the history. */

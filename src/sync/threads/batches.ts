@@ -1,7 +1,6 @@
-import { pages } from '../../store/db.js';
 import type { Stage } from '../../store/queue.js';
 import { breathe, drain, type Run } from '../run.js';
-import { withSmallHeap } from './heap.js';
+import { withTunedEngine } from './engine.js';
 import { type Batches, isBuiltIn } from './job.js';
 import { hasSecondThread, inSecondThread } from './second-thread.js';
 
@@ -15,29 +14,36 @@ export interface Sharing {
   shareFrom: number;
 }
 
-/** Works on batches until none is left. When one thread fails, the other claims no more. */
+/**
+ * Works on batches until none is left. The threads start at opposite ends of the queue, which is sorted by type, so
+ * that each compiles the code for only some types. When one thread fails, the other claims no more.
+ */
 export async function claimBatches(
   run: Run,
-  { stage, size, starts, next }: Batches,
+  { stage, size, starts, claimed }: Batches,
+  from: 'front' | 'back',
   work: Work,
   onBatch?: (claimed: number) => void,
 ): Promise<void> {
   try {
-    for (let index = Atomics.add(next, 0, 1); index < starts.length; index = Atomics.add(next, 0, 1)) {
-      await work(await run.store.queue.next(stage, size, starts[index]));
-      onBatch?.(index + 1);
+    for (const start of from === 'front' ? starts : starts.toReversed()) {
+      const count = Atomics.add(claimed, 0, 1) + 1;
+      if (count > starts.length) return;
+      await work(await run.store.queue.next(stage, size, start));
+      onBatch?.(count);
       await breathe(run);
     }
   } finally {
-    Atomics.store(next, 0, starts.length);
+    Atomics.store(claimed, 0, starts.length);
   }
 }
 
 async function cutQueue({ store }: Run, stage: Stage, size: number): Promise<Batches> {
-  const starts = [''];
-  const read = (after: string): Promise<string[]> => store.queue.next(stage, size, after);
-  for await (const tasks of pages(read, (task) => task)) starts.push(tasks.at(-1) as string);
-  return { stage, size, starts: starts.slice(0, -1), next: new Int32Array(new SharedArrayBuffer(4)) };
+  const starts: string[] = [];
+  for (let start: string | undefined = ''; start !== undefined; start = await store.queue.ahead(stage, size, start)) {
+    starts.push(start);
+  }
+  return { stage, size, starts, claimed: new Int32Array(new SharedArrayBuffer(4)) };
 }
 
 async function drainOnTwoCores(
@@ -50,7 +56,7 @@ async function drainOnTwoCores(
   const batches = await cutQueue(run, stage, size);
   const results = await Promise.allSettled([
     inSecondThread(run, { batches }),
-    claimBatches(run, batches, work, (claimed) => run.progress(step, Math.min(claimed * size, total), total)),
+    claimBatches(run, batches, 'front', work, (claimed) => run.progress(step, Math.min(claimed * size, total), total)),
   ]);
   for (const result of results) if (result.status === 'rejected') throw result.reason;
   run.progress(step, total, total);
@@ -61,7 +67,7 @@ export async function drainShared(run: Run, stage: Stage, sharing: Sharing, work
   const total = await run.store.queue.size(stage);
   if (total === 0) return;
   const shared = total >= sharing.shareFrom && hasSecondThread(run) && run.config.layouts.every(isBuiltIn);
-  await withSmallHeap(() =>
+  await withTunedEngine(() =>
     shared ? drainOnTwoCores(run, stage, sharing, total, work) : drain(run, stage, sharing, work),
   );
 }

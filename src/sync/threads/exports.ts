@@ -4,7 +4,7 @@ import { MEGABYTE } from '../../model/limits.js';
 import { type PullOptions, pullSource } from '../pull.js';
 import type { SourceReport } from '../report.js';
 import type { Run } from '../run.js';
-import { withSmallHeap } from './heap.js';
+import { withTunedEngine } from './engine.js';
 import { isBuiltIn } from './job.js';
 import { hasSecondThread, inSecondThread } from './second-thread.js';
 
@@ -31,6 +31,6 @@ export function sharingPull(run: Run): (source: SourceSettings, options: PullOpt
       return (await inSecondThread(run, { source: source.name, options: plain })).source;
     }
 
-    return withSmallHeap(() => pullSource(run, source, movable ? { ...options, handOver } : options));
+    return withTunedEngine(() => pullSource(run, source, movable ? { ...options, handOver } : options));
   };
 }

@@ -43,14 +43,16 @@ export interface Batches {
   size: number;
   /** The task before each batch. */
   starts: string[];
-  /** Shared: the number of the next batch to claim. */
-  next: Int32Array;
+  /** Shared: how many batches the two have claimed. */
+  claimed: Int32Array;
 }
 
 export type Job = { batches: Batches } | { source: string; options: Omit<PullOptions, 'secrets' | 'handOver'> };
 
-export interface Assignment {
-  job: Job;
+/** `stop` ends the thread, and with it any job under way. */
+export type Order = Job | 'stop';
+
+export interface Setup {
   config: PlainConfig;
   prepared: Pick<Run, 'settings' | 'inputFolders' | 'adopting'>;
   analyserId: string | undefined;

@@ -4,7 +4,7 @@ import { Worker } from 'node:worker_threads';
 import { GreppableError } from '../../model/errors.js';
 import { DirectoryTarget } from '../../publish/directory.js';
 import type { Run } from '../run.js';
-import { type Assignment, type Job, type Message, type Outcome, plainConfig } from './job.js';
+import { type Job, type Message, type Order, type Outcome, plainConfig, type Setup } from './job.js';
 
 /** Whether another thread can open the same state and tree, and has a core to run on. A rehearsal's cannot. */
 export function hasSecondThread({ store, target }: Run): boolean {
@@ -16,39 +16,83 @@ function errorOf({ name, message, code, stack }: Extract<Message, { type: 'faile
   return Object.assign(error, { name, code, stack });
 }
 
-/** Does a job in a thread with its own connection to the state. Settles only once that connection is closed. */
-export function inSecondThread(run: Run, job: Job): Promise<Outcome> {
-  const { settings, inputFolders, adopting, signal } = run;
-  signal.throwIfAborted();
-  const assignment: Assignment = {
-    job,
-    config: plainConfig(run.config),
-    prepared: { settings, inputFolders, adopting },
-    analyserId: run.analyser?.id,
-  };
-  const file = createRequire(import.meta.url).resolve('#dist/src/sync/threads/worker.js');
-  // Flags of the program that embeds greppable, such as --input-type, can keep a worker from starting.
-  const worker = new Worker(file, { workerData: assignment, execArgv: [] });
-  const stop = (): void => worker.postMessage('stop');
-  signal.addEventListener('abort', stop);
+/** A thread with its own connection to the state. It does one job at a time, and ends with the first that fails. */
+class SecondThread {
+  private readonly worker: Worker;
+  /** Gives the reason, once the thread has closed its connection. */
+  private readonly ended: Promise<unknown>;
+  private onDone: ((outcome: Outcome) => void) | undefined;
 
-  return new Promise((resolve, reject) => {
-    let outcome: Outcome | undefined;
+  constructor(private readonly run: Run) {
+    const { config, settings, inputFolders, adopting, analyser, signal } = run;
+    const setup: Setup = {
+      config: plainConfig(config),
+      prepared: { settings, inputFolders, adopting },
+      analyserId: analyser?.id,
+    };
+    const file = createRequire(import.meta.url).resolve('#dist/src/sync/threads/worker.js');
+    // Flags of the program that embeds greppable, such as --input-type, can keep a worker from starting.
+    this.worker = new Worker(file, { workerData: setup, execArgv: [] });
+    const stop = (): void => this.order('stop');
+    signal.addEventListener('abort', stop);
+
     let failure: unknown = new Error('The second thread ended before its work was done.');
-    worker.on('message', (message: Message) => {
+    this.worker.on('message', (message: Message) => {
       if (message.type === 'warning') run.warn(message.message);
       else if (message.type === 'progress') run.progress(message.step, message.done, message.total);
-      else if (message.type === 'done') outcome = message.outcome;
+      else if (message.type === 'done') this.onDone?.(message.outcome);
       else failure = errorOf(message);
     });
-    worker.on('error', (error) => {
+    this.worker.on('error', (error) => {
       failure = error;
     });
-    worker.on('exit', () => {
-      signal.removeEventListener('abort', stop);
-      if (!outcome) return reject(signal.aborted ? signal.reason : failure);
-      run.report.files.written += outcome.written;
-      resolve(outcome);
+    this.ended = new Promise((resolve) => {
+      this.worker.on('exit', () => {
+        signal.removeEventListener('abort', stop);
+        resolve(signal.aborted ? signal.reason : failure);
+      });
     });
-  });
+  }
+
+  private order(order: Order): void {
+    this.worker.postMessage(order);
+  }
+
+  async perform(job: Job): Promise<Outcome> {
+    const outcome = await new Promise<Outcome>((resolve, reject) => {
+      this.onDone = resolve;
+      this.ended.then(reject);
+      this.order(job);
+    });
+    this.run.report.files.written += outcome.written;
+    return outcome;
+  }
+
+  async close(): Promise<void> {
+    this.order('stop');
+    await this.ended;
+  }
+}
+
+const kept = new WeakMap<Run, { thread?: SecondThread }>();
+
+/** Lets the steps in `work` share one second thread: each new one would load and compile the same code again. */
+export async function keepingSecondThread<T>(run: Run, work: () => Promise<T>): Promise<T> {
+  if (kept.has(run)) return work();
+  const place: { thread?: SecondThread } = {};
+  kept.set(run, place);
+  try {
+    return await work();
+  } finally {
+    kept.delete(run);
+    await place.thread?.close();
+  }
+}
+
+export function inSecondThread(run: Run, job: Job): Promise<Outcome> {
+  const place = kept.get(run);
+  if (!place) return keepingSecondThread(run, () => inSecondThread(run, job));
+  run.signal.throwIfAborted();
+  place.thread ??= new SecondThread(run);
+  return place.thread.perform(job);
 }

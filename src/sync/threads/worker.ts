@@ -1,3 +1,4 @@
+import { on } from 'node:events';
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import type { SourceSettings } from '../../config/load.js';
 import { codeOf } from '../../model/errors.js';
@@ -9,10 +10,10 @@ import type { SourceReport } from '../report.js';
 import { createRun, type Run } from '../run.js';
 import { openTarget, type State, withState } from '../state.js';
 import { claimBatches, type Work } from './batches.js';
-import { type Assignment, type Message, type Outcome, wholeConfig } from './job.js';
+import { type Job, type Message, type Order, type Outcome, type Setup, wholeConfig } from './job.js';
 
 const port = parentPort as MessagePort;
-const { job, prepared, analyserId, config: plain } = workerData as Assignment;
+const { prepared, analyserId, config: plain } = workerData as Setup;
 const config = wholeConfig(plain);
 const stopping = new AbortController();
 const tell = (message: Message): void => port.postMessage(message);
@@ -22,7 +23,7 @@ function workOf(run: Run, stage: Stage): Work {
   return stage === Stage.assemble ? (paths) => assembleBatch(run, paths) : linker(run, stage);
 }
 
-async function perform({ store, secrets }: State): Promise<Outcome> {
+async function perform({ store, secrets }: State, job: Job): Promise<Outcome> {
   // Linking and rendering ask only whether there is an analyser.
   const analyser = analyserId
     ? { id: analyserId, analyse: () => Promise.reject(new Error('Only the main thread asks a model.')) }
@@ -31,7 +32,7 @@ async function perform({ store, secrets }: State): Promise<Outcome> {
   const run = Object.assign(createRun(config, store, await openTarget(config), options), prepared);
 
   let source: SourceReport | undefined;
-  if ('batches' in job) await claimBatches(run, job.batches, workOf(run, job.batches.stage));
+  if ('batches' in job) await claimBatches(run, job.batches, 'back', workOf(run, job.batches.stage));
   else {
     const settings = config.sources.find(({ name }) => name === job.source) as SourceSettings;
     source = await pullSource(run, settings, { ...job.options, secrets });
@@ -39,10 +40,19 @@ async function perform({ store, secrets }: State): Promise<Outcome> {
   return { written: run.report.files.written, source };
 }
 
-port.on('message', () => stopping.abort());
+const orders = on(port, 'message') as AsyncIterable<[Order]>;
+
+async function serve(state: State): Promise<void> {
+  for await (const [order] of orders) {
+    if (order === 'stop') return;
+    tell({ type: 'done', outcome: await perform(state, order) });
+  }
+}
+
+port.on('message', (order: Order) => order === 'stop' && stopping.abort());
 try {
   // The main thread holds the state's lock.
-  tell({ type: 'done', outcome: await withState(config, {}, perform) });
+  await withState(config, {}, serve);
 } catch (error) {
   const { name, message, stack, cause } = error as Error;
   tell({ type: 'failed', name, message, stack, code: codeOf(error) ?? codeOf(cause) });

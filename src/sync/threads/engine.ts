@@ -1,0 +1,32 @@
+import { setFlagsFromString } from 'node:v8';
+
+type Setting = [flag: string, during: number, otherwise: number];
+
+/**
+ * Where memory is plenty, V8 lets a heap reach four times what is live before it collects. Batches leave so much
+ * garbage that this would be most of a sync's memory.
+ */
+const HEAP: Setting[] = [['heap-growing-percent', 100, 0]];
+
+/**
+ * A sync runs many functions for a second or two each. Node 20 has only the slow optimising compiler, which would take
+ * a quarter of the CPU time from the two working threads. Later versions lack or need none of these flags.
+ */
+const COMPILER: Setting[] = [
+  ['interrupt-budget', 400_000, 67_584],
+  ['max-inlined-bytecode-size-cumulative', 200, 920],
+];
+
+const SETTINGS = process.versions.v8.startsWith('11.') ? [...HEAP, ...COMPILER] : HEAP;
+
+let users = 0;
+
+/** Tunes V8 for work in batches. The settings are the whole process's, so they end with the work. */
+export async function withTunedEngine<T>(work: () => Promise<T>): Promise<T> {
+  if (users++ === 0) for (const [flag, during] of SETTINGS) setFlagsFromString(`--${flag}=${during}`);
+  try {
+    return await work();
+  } finally {
+    if (--users === 0) for (const [flag, , otherwise] of SETTINGS) setFlagsFromString(`--${flag}=${otherwise}`);
+  }
+}
