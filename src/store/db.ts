@@ -6,14 +6,23 @@ export type Engine = 'sqlite' | 'postgres';
 
 const ROWS_A_STATEMENT = 200;
 
+/** Runs a query without waiting, and gives its rows. */
+export type ReadAtOnce = <Row>(text: string, parameters: readonly string[]) => Row[];
+
 /** A connection or transaction, with the few statements that differ between engines or must be fast. */
 export class Db {
   constructor(
     readonly query: Kysely<Tables>,
     readonly engine: Engine,
+    /** Only SQLite can. */
+    readonly readAtOnce: ReadAtOnce | null = null,
     /** An SQLite file outside any transaction, where a second connection sees the same. */
     readonly shareable = false,
   ) {}
+
+  within(transaction: Kysely<Tables>): Db {
+    return new Db(transaction, this.engine, this.readAtOnce);
+  }
 
   /** `column in (values)` with one parameter, so that it has no size limit and is prepared once. */
   oneOf(column: string, values: readonly string[]): Expression<SqlBool> {

@@ -1,8 +1,14 @@
-import type { Db } from './db.js';
+import type { Db, ReadAtOnce } from './db.js';
 import { sql } from './kysely.js';
 import type { Tables } from './tables.js';
 
 export type FactRow = Tables['facts'];
+
+export function valuesAtOnce(read: ReadAtOnce, term: string): string[] {
+  return read<FactRow>('select distinct value from facts where term = ? order by value', [term]).map(
+    (row) => row.value,
+  );
+}
 
 export class Facts {
   constructor(private readonly db: Db) {}

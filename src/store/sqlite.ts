@@ -41,9 +41,10 @@ function reusingStatements(database: Sqlite.Database): SqliteDatabase {
       return database.inTransaction;
     },
     prepare(text) {
+      const known = statements.get(text);
+      if (known) return known;
       // A transaction that read first could not wait for the second thread's commit, only fail.
-      const statement =
-        statements.get(text) ?? withFastRows(database.prepare(text === 'begin' ? 'begin immediate' : text));
+      const statement = withFastRows(database.prepare(text === 'begin' ? 'begin immediate' : text));
       if (statements.size >= STATEMENTS_KEPT) statements.clear();
       statements.set(text, statement);
       return statement;
@@ -64,16 +65,22 @@ export async function openSqliteStore(path: string): Promise<Store> {
   if (path !== IN_MEMORY) createPrivately(path);
   const database = new Sqlite(path, { timeout: 30_000 });
   try {
+    // Counts only for a new file. Larger pages take fewer calls to read and write.
+    database.pragma('page_size = 16384');
     // A killed process loses nothing; a power cut may lose the last commits, which the next run does again.
     database.pragma('journal_mode = WAL');
     database.pragma('synchronous = NORMAL');
     // Deleted records are overwritten, and do not linger in free pages.
     database.pragma('secure_delete = ON');
+    // What one statement would have to undo is small, and on disk was a third of all that a sync wrote.
+    database.pragma('temp_store = MEMORY');
     database.pragma('cache_size = -16000');
-    database.pragma('wal_autocheckpoint = 16000');
+    database.pragma('wal_autocheckpoint = 8000');
+    const reusing = reusingStatements(database);
     const db = new Db(
-      new Kysely<Tables>({ dialect: new SqliteDialect({ database: reusingStatements(database) }) }),
+      new Kysely<Tables>({ dialect: new SqliteDialect({ database: reusing }) }),
       'sqlite',
+      <Row>(text: string, parameters: readonly string[]) => reusing.prepare(text).all(parameters) as Row[],
       path !== IN_MEMORY,
     );
     await migrate(db, path);

@@ -1,5 +1,5 @@
 import { Blobs } from './blobs.js';
-import { Db } from './db.js';
+import type { Db } from './db.js';
 import { Deletions } from './deletions.js';
 import { Entries } from './entries.js';
 import { Facts } from './facts.js';
@@ -37,16 +37,16 @@ export class Store {
 
   /** Joins the transaction under way, if there is one. */
   transaction<T>(work: (store: Store) => Promise<T>): Promise<T> {
-    const { query, engine } = this.db;
+    const { query } = this.db;
     if (query.isTransaction) return work(this);
-    return query.transaction().execute((transaction) => work(new Store(new Db(transaction, engine))));
+    return query.transaction().execute((transaction) => work(new Store(this.db.within(transaction))));
   }
 
   /** Does the work and then undoes it. */
   async rehearse<T>(work: (store: Store) => Promise<T>): Promise<T> {
     const transaction = await this.db.query.startTransaction().execute();
     try {
-      return await work(new Store(new Db(transaction, this.db.engine)));
+      return await work(new Store(this.db.within(transaction)));
     } finally {
       await transaction.rollback().execute();
     }

@@ -1,6 +1,8 @@
 import type { Directory } from '../link/directory.js';
 import { keyOf } from '../model/keys.js';
 import type { Kind, Stored } from '../model/records.js';
+import { valuesAtOnce } from '../store/facts.js';
+import { recordAtOnce } from '../store/records.js';
 import type { Store } from '../store/store.js';
 
 export interface Resolved<T> {
@@ -20,57 +22,94 @@ export interface Attempt {
 
 const KEPT = 20_000;
 
+/** One kind of answer: those that are loaded, and the questions that wait for the next round. */
+class Answers<V> {
+  readonly known = new Map<string, V>();
+  readonly missed = new Set<string>();
+
+  constructor(readonly atOnce: ((name: string) => V) | null) {}
+}
+
+/** One attempt's view of the store, which notes what it is asked. */
+class Asking implements Directory {
+  readonly terms = new Set<string>();
+  missed = false;
+
+  constructor(
+    private readonly records: Answers<Stored | null>,
+    private readonly facts: Answers<readonly string[]>,
+  ) {}
+
+  record<K extends Kind>(kind: K, source: string, id: string): Stored<K> | undefined {
+    return (this.ask(this.records, keyOf(source, { kind, id })) ?? undefined) as Stored<K> | undefined;
+  }
+
+  values(term: string): readonly string[] {
+    return this.ask(this.facts, term) ?? [];
+  }
+
+  private ask<V>({ known, missed, atOnce }: Answers<V>, name: string): V | undefined {
+    this.terms.add(name);
+    let answer = known.get(name);
+    if (answer !== undefined) return answer;
+    if (atOnce) {
+      answer = atOnce(name);
+      known.set(name, answer);
+    } else {
+      missed.add(name);
+      this.missed = true;
+    }
+    return answer;
+  }
+}
+
 /**
- * Lets pure, synchronous code look things up in the store in bulk. The code runs against what is loaded; whatever it
- * missed is fetched for the whole batch at once, and it runs again. Valid only while no record changes.
+ * Lets pure, synchronous code look things up in the store. SQLite answers at once. With a database server the code runs
+ * against what is loaded; whatever it missed is fetched for the whole batch, and it runs again. Valid only while no
+ * record changes.
  */
 export class Lookups {
-  private readonly records = new Map<string, Stored | undefined>();
-  private readonly facts = new Map<string, readonly string[]>();
+  private readonly records: Answers<Stored | null>;
+  private readonly facts: Answers<readonly string[]>;
 
-  constructor(private readonly store: Store) {}
+  constructor(private readonly store: Store) {
+    const read = store.db.readAtOnce;
+    this.records = new Answers(read && ((key) => recordAtOnce(read, key) ?? null));
+    this.facts = new Answers<readonly string[]>(read && ((term) => valuesAtOnce(read, term)));
+  }
 
-  /** Saves a round for records that will surely be asked for. */
+  /** Fetches in one go the records that will probably be asked for. */
   async preload(keys: Iterable<string>): Promise<void> {
-    const missing = [...new Set(keys)].filter((key) => !this.records.has(key));
+    const { known } = this.records;
+    const missing = [...new Set(keys)].filter((key) => !known.has(key));
     const found = await this.store.records.get(missing);
-    for (const key of missing) this.records.set(key, found.get(key));
+    for (const key of missing) known.set(key, found.get(key) ?? null);
   }
 
   async resolve<Item, T>(items: readonly Item[], work: (item: Item, attempt: Attempt) => T): Promise<Resolved<T>[]> {
+    const { records, facts } = this;
     const results: Resolved<T>[] = [];
-    for (let waiting = [...items.keys()]; waiting.length > 0; ) {
-      const missedKeys = new Set<string>();
-      const missedTerms = new Set<string>();
+    for (let waiting = [...items.keys()]; waiting.length > 0; await this.fetchMissed()) {
       waiting = waiting.filter((index) => {
-        const terms = new Set<string>();
+        const directory = new Asking(records, facts);
         const warnings: string[] = [];
-        let missed = false;
-        const ask = <V>(known: Map<string, V>, misses: Set<string>, name: string): V | undefined => {
-          terms.add(name);
-          if (known.has(name)) return known.get(name);
-          misses.add(name);
-          missed = true;
-          return undefined;
-        };
-        const directory: Directory = {
-          record: <K extends Kind>(kind: K, source: string, id: string) =>
-            ask(this.records, missedKeys, keyOf(source, { kind, id })) as Stored<K> | undefined,
-          values: (term) => ask(this.facts, missedTerms, term) ?? [],
-        };
         const value = work(items[index] as Item, {
           directory,
           warn: (message) => warnings.push(message),
-          missed: () => missed,
+          missed: () => directory.missed,
         });
-        if (!missed) results[index] = { value, terms, warnings };
-        return missed;
+        if (!directory.missed) results[index] = { value, terms: directory.terms, warnings };
+        return directory.missed;
       });
-      await this.preload(missedKeys);
-      for (const [term, values] of await this.store.facts.values([...missedTerms])) this.facts.set(term, values);
     }
-    if (this.records.size > KEPT) this.records.clear();
-    if (this.facts.size > KEPT) this.facts.clear();
+    for (const { known } of [records, facts]) if (known.size > KEPT) known.clear();
     return results;
+  }
+
+  private async fetchMissed(): Promise<void> {
+    const { records, facts } = this;
+    await this.preload(records.missed);
+    for (const [term, values] of await this.store.facts.values([...facts.missed])) facts.known.set(term, values);
+    for (const { missed } of [records, facts]) missed.clear();
   }
 }

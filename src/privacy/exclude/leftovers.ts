@@ -28,7 +28,10 @@ async function dropUnusedModelResults(store: Store): Promise<void> {
 /** Rewrites an SQLite state from its live rows, and empties its log. Says whether a reader kept that from finishing. */
 export async function compact({ db }: Store): Promise<'done' | 'busy'> {
   if (db.engine !== 'sqlite' || db.query.isTransaction) return 'done';
+  // Its working copy is as large as the state.
+  await sql`pragma temp_store = FILE`.execute(db.query);
   await sql`vacuum`.execute(db.query);
+  await sql`pragma temp_store = MEMORY`.execute(db.query);
   const { rows } = await sql<{ busy: number }>`pragma wal_checkpoint(truncate)`.execute(db.query);
   return rows[0]?.busy ? 'busy' : 'done';
 }
