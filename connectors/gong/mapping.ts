@@ -1,7 +1,9 @@
 import type { z } from 'zod';
 import { GreppableError } from '../../src/model/errors.js';
 import type { Party, RecordOf, RecordRef } from '../../src/model/records.js';
+import { remembering } from '../../src/model/remembering.js';
 import { longSalesforceId } from '../../src/model/salesforce-id.js';
+import { withoutUndefined } from '../shared/defined.js';
 import { isObject } from './json.js';
 import { parseInstant } from './time.js';
 import * as wire from './wire.js';
@@ -42,7 +44,7 @@ export function toCall(raw: unknown, timezone: string): Call {
     throw new GreppableError(`${key} is "${text.slice(0, 40)}"; write it as ISO 8601, such as 2025-01-31T14:00:00Z`);
   };
 
-  return withoutAbsent<Call>({
+  return withoutUndefined<Call>({
     kind: 'call',
     id: metaData.id,
     url: clean(metaData.url),
@@ -76,14 +78,18 @@ export function toTranscript(raw: unknown): Transcript | undefined {
 export function toPerson(raw: unknown): RecordOf<'person'> {
   const { id, emailAddress, firstName, lastName } = parse(wire.User, raw);
   const name = [clean(firstName), clean(lastName)].filter(Boolean).join(' ') || undefined;
-  return withoutAbsent({ kind: 'person', id, name, email: clean(emailAddress), staff: true });
+  return withoutUndefined({ kind: 'person', id, name, email: clean(emailAddress), staff: true });
 }
 
 function toParty({ name, emailAddress, title, affiliation, speakerId, context }: wire.Party): Party {
   const side = keyword(affiliation);
-  const [crm = null] = (['contact', 'lead'] as const).flatMap((kind) =>
-    (mentions(context, kind) ?? []).map(({ id }) => ({ kind, id })),
-  );
+  const [contact] = mentions(context, 'contact') ?? [];
+  const [lead] = mentions(context, 'lead') ?? [];
+  const crm: RecordRef | null = contact
+    ? { kind: 'contact', id: contact.id }
+    : lead
+      ? { kind: 'lead', id: lead.id }
+      : null;
   return {
     name: clean(name) ?? null,
     email: clean(emailAddress) ?? null,
@@ -120,7 +126,8 @@ function toMention(id: string, fields: wire.CrmObject['fields']): Mention {
     if (own === 'name' || own === 'website') mention[own] = value;
     else others.push([name, value]);
   }
-  return others.length > 0 ? { ...mention, fields: Object.fromEntries(others) } : mention;
+  if (others.length > 0) mention.fields = Object.fromEntries(others);
+  return mention;
 }
 
 function fieldText(value: unknown): string | null {
@@ -139,16 +146,14 @@ function competitors(trackers: wire.Tracker[]): string[] {
 
 /** One of Gong's fixed words, however a file came to spell it. */
 function keyword(text: string | null | undefined): string | undefined {
-  return text?.normalize('NFKC').trim().toLowerCase().replace(/\.$/, '');
+  return typeof text === 'string' ? plainWord(text) : undefined;
 }
+
+const plainWord = remembering((text) => text.normalize('NFKC').trim().toLowerCase().replace(/\.$/, ''));
 
 /** Blank text is `null`; what was absent stays absent. */
 function clean(text: string | null | undefined): string | null | undefined {
   return typeof text === 'string' ? text.trim() || null : text;
-}
-
-export function withoutAbsent<T extends object>(record: T): T {
-  return Object.fromEntries(Object.entries(record).filter(([, value]) => value !== undefined)) as T;
 }
 
 function parse<T>(schema: z.ZodType<T>, raw: unknown): T {

@@ -10,23 +10,32 @@ const MAX_MISSES = 100;
 
 /** Everything that a message says: its text, then whatever its blocks and attachments add. */
 export function contentOf(message: WireMessage, limits: Limits): TextSpan[] {
+  const { blocks, attachments } = message;
   const text = message.text || (message.subtype === 'huddle_thread' ? '(huddle)' : '');
-  const attachments = message.attachments ?? [];
-  const shares = attachments.filter(sharedFrom);
-  const lines = [
-    text,
-    ...linesAdded(text, message.blocks ?? [], limits.nesting),
-    ...attachments.flatMap((attachment) => (sharedFrom(attachment) ? [] : attachmentLines(attachment, limits.nesting))),
-    // Last, and under this line: a customer's folder cuts the text here unless the customer is in that channel.
-    ...shares.flatMap((share) => [`Shared from <#${sharedFrom(share)}>:`, ...attachmentLines(share, limits.nesting)]),
-  ];
-  const markup = lines.filter((line) => line.trim() !== '').join('\n');
+  let markup = text.trim() === '' ? '' : text;
+  if (blocks?.length || attachments?.length) {
+    const added = [
+      ...linesAdded(text, blocks ?? [], limits.nesting),
+      ...attachedLines(attachments ?? [], limits.nesting),
+    ];
+    markup = [text, ...added].filter((line) => line.trim() !== '').join('\n');
+  }
   if (markup.length > limits.fieldCharacters) {
     throw new GreppableError(
       `its text is over limits.fieldCharacters (${limits.fieldCharacters}). Raise that key to read it.`,
     );
   }
   return parseMarkup(markup);
+}
+
+function attachedLines(attachments: unknown[], levels: number): string[] {
+  return [
+    ...attachments.flatMap((attachment) => (sharedFrom(attachment) ? [] : attachmentLines(attachment, levels))),
+    // Last, and under this line: a customer's folder cuts the text here unless the customer is in that channel.
+    ...attachments
+      .filter(sharedFrom)
+      .flatMap((share) => [`Shared from <#${sharedFrom(share)}>:`, ...attachmentLines(share, levels)]),
+  ];
 }
 
 /** The channel of the Slack message that an attachment shows, after a forward or a pasted link. */
@@ -69,6 +78,7 @@ const UNNAMED: ReadonlyMap<unknown, string> = new Map([
 ]);
 
 export function fileNames({ files, file }: WireMessage): string[] | null {
+  if (!files && !file) return null;
   const names = (files ?? (file ? [file] : [])).map(
     ({ id, name, title, mode }) => UNNAMED.get(mode) ?? withoutTokens(name || title || id || '(unnamed file)'),
   );

@@ -18,7 +18,7 @@ const NOT_MESSAGES =
 const DAY = /^\d{4}-\d\d-\d\d/;
 
 const folderKey = (name: string): string => name.normalize('NFC').toLowerCase();
-const nameOf = (file: InputFile): string => posix.basename(file.path).toLowerCase();
+const nameOf = (file: InputFile): string => file.path.slice(file.path.lastIndexOf('/') + 1).toLowerCase();
 
 /** A folder of day files. One that no list describes has a channel made up from its name. */
 export interface Folder {
@@ -34,6 +34,8 @@ export class Catalog {
   readonly problems: Required<Pick<Batch, 'skipped' | 'failed'>> = { skipped: [], failed: [] };
   /** For each folder that holds lists, channel ids by folder name. Enterprise Grid has one such root a workspace. */
   readonly #roots = new Map<string, Map<string, string>>();
+  /** A folder's files come one after another. */
+  #last: { folder: string; channel: WireChannel | undefined; hasLists: boolean } | undefined;
 
   private constructor(private readonly input: Input) {}
 
@@ -60,11 +62,15 @@ export class Catalog {
       return undefined;
     }
     const folder = posix.dirname(file.path);
-    const roots = this.#rootsAbove(folder);
-    const key = folderKey(posix.basename(folder));
-    const channel = this.channels.get(roots.map((root) => root.get(key)).find(Boolean) ?? '');
+    if (this.#last?.folder !== folder) {
+      const roots = this.#rootsAbove(folder);
+      const key = folderKey(posix.basename(folder));
+      const channel = this.channels.get(roots.map((root) => root.get(key)).find(Boolean) ?? '');
+      this.#last = { folder, channel, hasLists: roots.length > 0 };
+    }
+    const { channel, hasLists } = this.#last;
     if (channel) return { channel, origin: 'listed' };
-    if (roots.length === 0) return { channel: derivedChannel(this.#folderName(file)), origin: 'bare' };
+    if (!hasLists) return { channel: derivedChannel(this.#folderName(file)), origin: 'bare' };
     if (!DAY.test(name)) return undefined;
     return { channel: { ...derivedChannel(this.#folderName(file)), is_private: true }, origin: 'unlisted' };
   }
@@ -87,7 +93,7 @@ export class Catalog {
     const root = this.#roots.get(folder) ?? new Map<string, string>();
     this.#roots.set(folder, root);
     for (const listed of await this.#parse(file, 'channels', WireChannel)) {
-      const channel = { ...listed, ...CHANNEL_LISTS.get(nameOf(file)) };
+      const channel = Object.assign(listed, CHANNEL_LISTS.get(nameOf(file)));
       // Where two lists disagree, the more private one is believed.
       const earlier = this.channels.get(channel.id);
       this.channels.set(channel.id, earlier?.is_private || earlier?.is_mpim ? earlier : channel);

@@ -42,10 +42,10 @@ export async function* readExport(context: ExportContext<SlackConfig>): AsyncGen
     if (!folder) continue;
     const { id } = folder.channel;
     const tally = tallies.get(id) ?? {
-      ...folder,
       refusal: choice.refusal(folder.channel),
       messages: 0,
       damaged: false,
+      ...folder,
     };
     tallies.set(id, tally);
     if (tally.refusal) {

@@ -1,6 +1,7 @@
 import { GreppableError } from '../../src/model/errors.js';
 import type { Limits } from '../../src/model/limits.js';
 import type { RecordOf } from '../../src/model/records.js';
+import { instantAt } from '../../src/model/time.js';
 import { contentOf, fileNames } from './content.js';
 import { withoutTokens } from './markup.js';
 import { nameOf } from './people.js';
@@ -9,36 +10,33 @@ import type { WireMessage } from './wire.js';
 
 /** Slack does not say when a root was deleted, and no text may ever come back over its tombstone. */
 const FINAL_VERSION = '9999-12-31T23:59:59.999Z';
-
-const iso = (milliseconds: number): string => new Date(milliseconds).toISOString();
+const NO_AUTHOR = { authorId: null, authorName: null };
 
 export function toMessage(channelId: string, message: WireMessage, limits: Limits): RecordOf<'message'> {
   const { ts, thread_ts: root, edited } = message;
   const sentAt = instantOf(ts);
+  const removed = message.subtype === 'tombstone';
+  const { authorId, authorName } = removed ? NO_AUTHOR : authorOf(message);
+  // Edit times are whole seconds, so a quick edit can seem older than its message.
+  const editedAt = edited && instantAt(Math.max(millisecondsOf(edited.ts ?? ts), millisecondsOf(ts) + 2));
   const record: RecordOf<'message'> = {
     kind: 'message',
     id: messageId(channelId, ts),
-    version: FINAL_VERSION,
+    version: removed ? FINAL_VERSION : (editedAt ?? sentAt),
     channelId,
     sentAt,
-    ...(root && root !== ts && { threadId: messageId(channelId, root), threadAt: instantOf(root) }),
-    authorId: null,
-    authorName: null,
-    text: [],
-    files: null,
-    edited: false,
-    removed: true,
+    authorId,
+    authorName,
+    text: removed ? [] : contentOf(message, limits),
+    files: removed ? null : fileNames(message),
+    edited: !removed && Boolean(edited),
+    removed,
   };
-  if (message.subtype === 'tombstone') return record;
-
-  return Object.assign(record, authorOf(message), {
-    // Edit times are whole seconds, so a quick edit can seem older than its message.
-    version: edited ? iso(Math.max(millisecondsOf(edited.ts ?? ts), millisecondsOf(ts) + 2)) : sentAt,
-    text: contentOf(message, limits),
-    files: fileNames(message),
-    edited: Boolean(edited),
-    removed: false,
-  });
+  if (root && root !== ts) {
+    record.threadId = messageId(channelId, root);
+    record.threadAt = instantOf(root);
+  }
+  return record;
 }
 
 function authorOf(message: WireMessage): { authorId: string | null; authorName: string | null } {
@@ -73,6 +71,6 @@ export function toEdited(channelId: string, entry: WireMessage, limits: Limits):
   return {
     ...toMessage(channelId, { ...before, blocks: null, ...after, ts, edited: {} }, limits),
     // An entry may lack files and attachments, so it ranks just below the edited message itself.
-    version: iso(Math.max(millisecondsOf(entry.ts) - 1000, millisecondsOf(ts) + 1)),
+    version: instantAt(Math.max(millisecondsOf(entry.ts) - 1000, millisecondsOf(ts) + 1)),
   };
 }

@@ -1,4 +1,5 @@
 import type { RecordOf } from '../../src/model/records.js';
+import { instantAt } from '../../src/model/time.js';
 import { withoutTokens } from './markup.js';
 import { millisecondsOf } from './ts.js';
 import type { WireMessage, WireUser } from './wire.js';
@@ -63,11 +64,10 @@ export function lookedUpPerson(user: WireUser): Person {
 /** Whom a message introduces: its author, or the integration that it announces, whose posts carry only an id. */
 export function personMet(message: WireMessage, listed: ReadonlySet<string>): Person | undefined {
   const { ts, subtype, text, user, user_profile, bot_id } = message;
-  const [id, name] =
-    subtype === 'bot_add'
-      ? [bot_id, /\|([^<>|]+)>$/.exec(text ?? '')?.[1]]
-      : [user, user_profile && nameOf(user_profile)];
+  const isBot = subtype === 'bot_add';
+  const id = isBot ? bot_id : user;
+  const name = isBot ? /\|([^<>|]+)>$/.exec(text ?? '')?.[1] : user_profile && nameOf(user_profile);
   if (!id || !name || listed.has(id)) return undefined;
-  const version = new Date(Math.ceil(millisecondsOf(ts) / 1000) + 1).toISOString();
+  const version = instantAt(Math.ceil(millisecondsOf(ts) / 1000) + 1);
   return { kind: 'person', id, version, name: withoutTokens(name), staff: false };
 }

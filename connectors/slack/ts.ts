@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { compareText } from '../../src/model/order.js';
+import { instantAt } from '../../src/model/time.js';
 
 /**
  * A message's time and, within its channel, its key: seconds with exactly six decimals. A tool that saved it as a
@@ -18,7 +19,7 @@ function padded(ts: string): string {
 
 export const millisecondsOf = (ts: string): number => Number(ts.slice(0, 10)) * 1000 + Number(ts.slice(11, 14));
 
-export const instantOf = (ts: string): string => new Date(millisecondsOf(ts)).toISOString();
+export const instantOf = (ts: string): string => instantAt(millisecondsOf(ts));
 
 /** The last `ts` before a time: as Slack's exclusive lower bound, it lets that time in. */
 export function tsBefore(milliseconds: number): string {

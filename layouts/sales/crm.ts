@@ -1,6 +1,6 @@
 import type { CustomerPart, LoosePart, RenderSettings, TreeFile } from '../../src/model/layout.js';
 import { byText } from '../../src/model/order.js';
-import { type CrmRecord, crmPath } from '../shared/crm-paths.js';
+import { type CrmRecord, crmPath, listName } from '../shared/crm-paths.js';
 import { bullets, type Entry, fieldEntries, type Lookup } from '../shared/field-list.js';
 import { frontMatter } from '../shared/front-matter.js';
 import { identity } from '../shared/mapped.js';
@@ -25,15 +25,14 @@ interface List {
 
 /** One file for each kind of record. */
 function lists(part: CustomerPart | LoosePart, records: CrmRecord[]): List[] {
-  const byPath = new Map<string, List>();
+  const byName = new Map<string, List>();
   for (const record of inReadingOrder(records)) {
-    const path = crmPath(part, record);
+    const name = listName(record).normalize('NFC');
+    if (byName.get(name)?.records.push(record)) continue;
     const title = record.kind === 'object' ? `${record.type} records` : TITLES[record.kind];
-    const list = byPath.get(path) ?? { path, title, source: record.source, records: [] };
-    list.records.push(record);
-    byPath.set(path, list);
+    byName.set(name, { path: crmPath(part, record), title, source: record.source, records: [record] });
   }
-  return [...byPath.values()];
+  return [...byName.values()];
 }
 
 function familyEntries({ family }: CustomerPart): Entry[] {

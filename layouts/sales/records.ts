@@ -2,7 +2,7 @@ import { compareText } from '../../src/model/order.js';
 import type { RecordRef, Stored } from '../../src/model/records.js';
 import type { CrmRecord } from '../shared/crm-paths.js';
 import { bullets, type Entry, fieldEntries, type Lookup, personName } from '../shared/field-list.js';
-import { inertText, oneLine } from '../shared/text.js';
+import { inertText, joined, oneLine } from '../shared/text.js';
 import { isoOrNull } from '../shared/time.js';
 
 function refName(source: string, ref: RecordRef | null | undefined, { names }: Lookup): string | null {
@@ -90,12 +90,13 @@ function isRepeat(record: CrmRecord, field: string): boolean {
 
 /** Everything known of a record but its name and its long text. */
 export function recordEntries(record: CrmRecord, lookup: Lookup): Entry[] {
-  return [
-    ...ownEntries(record, lookup),
+  const entries = ownEntries(record, lookup);
+  entries.push(
     ['Owner', personName(lookup.names, record.source, record.ownerId)],
     ['Created', isoOrNull(record.createdAt, lookup.timezone)],
-    ...fieldEntries(record, lookup).filter(([name]) => !isRepeat(record, name)),
-  ];
+  );
+  for (const entry of fieldEntries(record, lookup)) if (!isRepeat(record, entry[0])) entries.push(entry);
+  return entries;
 }
 
 function title(record: CrmRecord, { timezone }: Lookup): string {
@@ -109,21 +110,26 @@ function title(record: CrmRecord, { timezone }: Lookup): string {
 /** A record under a heading of its own. */
 export function recordSection(record: CrmRecord, lookup: Lookup, unassigned?: string): string {
   const text = record.kind === 'activity' ? record.body : record.kind === 'opportunity' ? record.description : null;
-  return [
-    `## ${oneLine(title(record, lookup))}`,
-    bullets([['Unassigned', unassigned], ['Id', record.id], ['URL', record.url], ...recordEntries(record, lookup)]),
-    inertText(text),
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  const opening: Entry[] = [
+    ['Unassigned', unassigned],
+    ['Id', record.id],
+    ['URL', record.url],
+  ];
+  const entries = opening.concat(recordEntries(record, lookup));
+  return joined([`## ${oneLine(title(record, lookup))}`, bullets(entries), inertText(text)], '\n\n');
 }
+
+const [ZERO, NINE] = ['0'.charCodeAt(0), '9'.charCodeAt(0)];
 
 /** Turns text order round, for digits. */
 function newestFirst(time: string | null | undefined): string {
-  let turned = '';
-  for (const character of time ?? '')
-    turned += character >= '0' && character <= '9' ? 9 - Number(character) : character;
-  return turned || '~';
+  if (!time) return '~';
+  const codes: number[] = [];
+  for (let index = 0; index < time.length; index++) {
+    const code = time.charCodeAt(index);
+    codes.push(code >= ZERO && code <= NINE ? ZERO + NINE - code : code);
+  }
+  return String.fromCharCode(...codes);
 }
 
 function place(record: CrmRecord): string {

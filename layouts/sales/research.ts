@@ -1,6 +1,7 @@
 import type { Json } from '../../src/model/connector.js';
 import type { CallPart, Customer, CustomerPart, Piece, RenderSettings } from '../../src/model/layout.js';
 import { byText, compareText } from '../../src/model/order.js';
+import { remembering } from '../../src/model/remembering.js';
 import { localDay } from '../../src/model/time.js';
 import { bullets, type Entry } from '../shared/field-list.js';
 import { frontMatter } from '../shared/front-matter.js';
@@ -52,11 +53,12 @@ export function companyResearch(part: CustomerPart): Piece[] {
 }
 
 /** The name as a whole word, in scripts that put spaces between words. */
-function namePattern(name: string): RegExp {
+const namePattern = remembering((name) => {
   const letter = '[\\p{Script=Latin}\\p{Script=Cyrillic}\\p{Script=Greek}\\p{N}]';
   const literal = name.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
-  return new RegExp(`(?<!${letter})${literal}(?!${letter})`, 'iu');
-}
+  // The name comes first, so that the slow look at its neighbours is taken only where it stands.
+  return new RegExp(`${literal}(?<!${letter}${literal})(?!${letter})`, 'iu');
+});
 
 export function competitorMentions(part: CallPart, settings: RenderSettings): Piece[] {
   const { call, customer } = part;

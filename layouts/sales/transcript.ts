@@ -25,7 +25,7 @@ function sideOf(party: Party, customerName: string | null, severalDomains: boole
 export function sentencesOf({ call, transcript, customer }: CallPart): Sentence[] {
   const parties = call.parties ?? [];
   const guests = parties.filter((party) => party.affiliation === 'External');
-  const severalDomains = new Set(guests.flatMap((party) => domainOf(party) ?? [])).size > 1;
+  const severalDomains = new Set(guests.map(domainOf).filter((domain) => domain !== undefined)).size > 1;
   const byId = new Map<string, string>();
   const byName = new Map<string, string>();
   for (const party of parties) {
@@ -35,16 +35,13 @@ export function sentencesOf({ call, transcript, customer }: CallPart): Sentence[
     if (party.name) byName.set(party.name, byName.has(party.name) ? speaker(party.name) : who);
   }
 
-  return (transcript?.turns ?? []).flatMap(({ speakerId, speakerName, topic, sentences }) => {
+  const said: Sentence[] = [];
+  for (const { speakerId, speakerName, topic, sentences } of transcript?.turns ?? []) {
     const who =
       byId.get(speakerId ?? '') ??
       byName.get(speakerName ?? '') ??
       speaker(speakerName ?? (speakerId && `Speaker ${speakerId}`));
-    return sentences.map(({ startMs, text }) => ({
-      topic: topic ?? null,
-      text,
-      startMs,
-      who,
-    }));
-  });
+    for (const { startMs, text } of sentences) said.push({ topic: topic ?? null, text, startMs, who });
+  }
+  return said;
 }

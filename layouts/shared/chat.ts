@@ -3,6 +3,7 @@ import { byText } from '../../src/model/order.js';
 import type { Stored, TextSpan } from '../../src/model/records.js';
 import type { Lookup } from './field-list.js';
 import { chatTime, speaker, speechLines } from './speech.js';
+import { joined } from './text.js';
 
 export interface ChatView extends Lookup {
   /** Whether each line names its channel. */
@@ -31,7 +32,7 @@ const SHARED_FROM = /(?:^|\n)Shared from $/;
 
 /** The text without what it quotes from channels that the reader is not in. */
 function visibleSpans(text: TextSpan[], { knownChannels }: ChatView): TextSpan[] {
-  if (!knownChannels) return text;
+  if (!knownChannels || text.length < 2) return text;
   const at = text.findIndex((span, index) => {
     if (typeof span === 'string' || span.mention !== 'channel' || knownChannels.has(span.id)) return false;
     const before = text[index - 1];
@@ -42,22 +43,22 @@ function visibleSpans(text: TextSpan[], { knownChannels }: ChatView): TextSpan[]
 
 function messageText(message: Stored<'message'>, view: ChatView): string {
   if (message.removed) return '(deleted)';
-  const said = visibleSpans(message.text, view)
-    .map((span) => spanText(span, message.source, view))
-    .join('');
-  const files = (message.files ?? []).map((name) => `(file: ${name})`);
-  return [said.trimEnd(), message.edited && '(edited)', ...files].filter(Boolean).join(' ') || '(no text)';
+  let said = '';
+  for (const span of visibleSpans(message.text, view)) said += spanText(span, message.source, view);
+  const parts = [said.trimEnd(), message.edited && '(edited)'];
+  for (const name of message.files ?? []) parts.push(`(file: ${name})`);
+  return joined(parts, ' ') || '(no text)';
 }
 
 /** A message and its replies, every line behind its time and speaker. */
 export function threadText({ channel, messages }: Thread, view: ChatView): string {
   const place = view.namesChannel && channelLabel(channel);
-  return messages
-    .flatMap((message) => {
-      const { source, id, authorId, authorName, threadId, sentAt } = message;
-      const name = (authorId && view.names.person(source, authorId)?.name) || authorName || authorId;
-      const who = speaker(name, place, threadId && threadId !== id && 'reply');
-      return speechLines(chatTime(sentAt, view.timezone), who, messageText(message, view));
-    })
-    .join('\n');
+  const lines: string[] = [];
+  for (const message of messages) {
+    const { source, id, authorId, authorName, threadId, sentAt } = message;
+    const name = (authorId && view.names.person(source, authorId)?.name) || authorName || authorId;
+    const who = speaker(name, place, threadId && threadId !== id && 'reply');
+    for (const line of speechLines(chatTime(sentAt, view.timezone), who, messageText(message, view))) lines.push(line);
+  }
+  return lines.join('\n');
 }

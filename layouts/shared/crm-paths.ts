@@ -14,7 +14,7 @@ const NAMES = {
 };
 const TAKEN = new Set(Object.values(NAMES));
 
-function listName(record: CrmRecord): string {
+export function listName(record: CrmRecord): string {
   if (record.kind !== 'object') return NAMES[record.kind];
   const name = record.type.toLowerCase();
   return TAKEN.has(name) ? `object-${name}` : name;

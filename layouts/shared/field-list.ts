@@ -1,5 +1,4 @@
 import type { Names } from '../../src/model/layout.js';
-import { compareText } from '../../src/model/order.js';
 import type { Fields } from '../../src/model/records.js';
 import { localIso } from '../../src/model/time.js';
 import { oneLine } from './text.js';
@@ -15,13 +14,16 @@ export type Entry = [label: string, value: string | number | null | undefined];
 const HOUSEKEEPING = /^(?:IsDeleted|System ?Modstamp|Last ?(?:Viewed|Referenced) ?Date|Photo ?Url)$/i;
 const CRM_ID = /^[A-Za-z0-9]{18}$/;
 const UTC_TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|\+00:?00)$/;
+const SHORTEST_TIME_OR_ID = 18;
 
 /** `- Label: value` for each entry that has a value. */
 export function bullets(entries: Entry[]): string {
-  return entries
-    .filter(([, value]) => value !== null && value !== undefined && value !== '')
-    .map(([label, value]) => `- ${oneLine(`${label}: ${value}`)}`)
-    .join('\n');
+  let lines = '';
+  for (const entry of entries) {
+    const value = entry[1] ?? '';
+    if (value !== '') lines += `${lines && '\n'}- ${oneLine(`${entry[0]}: ${value}`)}`;
+  }
+  return lines;
 }
 
 /** The name behind an id, or the id where the name is not known. */
@@ -32,6 +34,7 @@ export function personName(names: Names, source: string, id: string | null | und
 }
 
 function readable(value: string, source: string, { names, timezone }: Lookup): string {
+  if (value.length < SHORTEST_TIME_OR_ID) return value;
   if (UTC_TIME.test(value) && !Number.isNaN(Date.parse(value))) return localIso(`${value.slice(0, 19)}Z`, timezone);
   if (!CRM_ID.test(value)) return value;
   const name = names.person(source, value)?.name ?? names.record(source, 'account', value);
@@ -40,8 +43,11 @@ function readable(value: string, source: string, { names, timezone }: Lookup): s
 
 /** A record's further fields, in order of name. */
 export function fieldEntries(record: { source: string; fields?: Fields | undefined }, lookup: Lookup): Entry[] {
-  return Object.entries(record.fields ?? {})
-    .filter(([name, value]) => value?.trim() && !HOUSEKEEPING.test(name))
-    .sort(([a], [b]) => compareText(a, b))
-    .map(([name, value]) => [name, readable(value ?? '', record.source, lookup)]);
+  const { source, fields = {} } = record;
+  const entries: Entry[] = [];
+  for (const name of Object.keys(fields).sort()) {
+    const value = fields[name];
+    if (value?.trim() && !HOUSEKEEPING.test(name)) entries.push([name, readable(value, source, lookup)]);
+  }
+  return entries;
 }

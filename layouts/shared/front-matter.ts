@@ -16,7 +16,8 @@ function isMisread(text: string): boolean {
 /** Flat YAML between `---` lines, one line a key. Empty values are left out. */
 export function frontMatter(values: Record<string, FrontMatterValue>): string {
   let lines = '---\n';
-  for (const [key, value] of Object.entries(values)) {
+  for (const key in values) {
+    const value = values[key];
     if (value === null || value === undefined || value === '') continue;
     if (typeof value === 'string') {
       // A bare `source_status: open` on a pending ticket would answer a grep for `status: open`.

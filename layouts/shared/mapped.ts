@@ -61,10 +61,9 @@ function comparable(value: string | null): string {
 /** Oldest first. */
 export function relatedRecords({ objects }: CustomerPart, { object, where = {} }: Related): Stored<'object'>[] {
   const type = looseFieldName(object);
+  const conditions = Object.entries(where);
   const passes = (record: Stored<'object'>): boolean =>
-    Object.entries(where).every(([name, values]) =>
-      values.map(comparable).includes(comparable(recordValue(record, name))),
-    );
+    conditions.every(([name, values]) => values.map(comparable).includes(comparable(recordValue(record, name))));
   return objects
     .filter((record) => looseFieldName(record.type) === type && passes(record))
     .sort(

@@ -1,5 +1,6 @@
 import type { CallPart, Customer, CustomerPart, RenderSettings, TicketPart } from '../../src/model/layout.js';
-import { treePath } from '../../src/model/paths.js';
+import { pathSegment, treePath } from '../../src/model/paths.js';
+import { remembering } from '../../src/model/remembering.js';
 import { localDay } from '../../src/model/time.js';
 import { withoutMarkers } from './text.js';
 import { callStart } from './time.js';
@@ -9,14 +10,17 @@ const SLUG_CHARACTERS = 48;
 /** An index cell breaks up grep markers, so a name must not hold one or its row would point nowhere. */
 const indexable = withoutMarkers;
 
+const below = (folder: string, segments: string[]): string =>
+  segments.reduce((path, segment) => `${path}/${pathSegment(segment)}`, folder);
+
 /** Below `customers/cust_x/`. */
 export function supportPath(customer: Customer, ...segments: string[]): string {
-  return ['customers', customer.folder, ...(segments.length > 0 ? [treePath(...segments)] : [])].join('/');
+  return below(`customers/${customer.folder}`, segments);
 }
 
 /** Below `sales/cust_x/`. */
 export function salesPath(customer: Customer, ...segments: string[]): string {
-  return ['sales', customer.folder, ...(segments.length > 0 ? [treePath(...segments)] : [])].join('/');
+  return below(`sales/${customer.folder}`, segments);
 }
 
 /** The customer's two folders, each `null` where it is not written. */
@@ -48,14 +52,15 @@ export function ticketPlace(
   return sales ? { layout: 'sales', path: salesPath(customer, 'support', file) } : null;
 }
 
-function slug(text: string): string {
+/** Several files and rows name each call. */
+const slug = remembering((text) => {
   const words =
     text
       .normalize('NFC')
       .toLowerCase()
       .match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
   return [...words.join('-')].slice(0, SLUG_CHARACTERS).join('').replace(/-$/, '');
-}
+});
 
 /** Where the `sales` layout writes a call. The file's name is the same wherever it lies. */
 export function callPath({ call, customer, name, latest }: CallPart, { timezone }: RenderSettings): string {

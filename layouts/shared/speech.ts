@@ -1,25 +1,26 @@
-import { localMinute } from '../../src/model/time.js';
-import { oneLine, plainLines } from './text.js';
+import { remembering } from '../../src/model/remembering.js';
+import { localMinute, twoDigits } from '../../src/model/time.js';
+import { joined, oneLine, plainLines } from './text.js';
 
 /** A name can neither end the speaker's part of a line nor open a second one. */
-function label(text: string | null | undefined): string {
+const label = remembering((text) => {
   const name = oneLine(text);
   return /[:[\]]/.test(name) ? oneLine(name.replace(/[:[\] ]+/g, ' ')) : name;
-}
+});
 
 /** `Dana Ruiz (Acme)` */
 export function speaker(name: string | null | undefined, ...notes: (string | false | null | undefined)[]): string {
-  const note = label(notes.filter(Boolean).join(', '));
-  return `${label(name) || 'Unknown'}${note && ` (${note})`}`;
+  const note = label(joined(notes, ', '));
+  return `${label(name ?? '') || 'Unknown'}${note && ` (${note})`}`;
 }
 
 /** Every line of the text behind its time and speaker, so that a hit stands alone and no line can pose as another's. */
 export function speechLines(time: string, who: string, text: string | null | undefined): string[] {
   // A speaker called "status" would complete a marker with the first word said.
   const opening = `[${time}] ${who}${who.endsWith('status') ? ' ' : ''}: `;
-  return plainLines(text)
-    .filter(Boolean)
-    .map((line) => opening + line);
+  const lines: string[] = [];
+  for (const line of plainLines(text)) if (line) lines.push(opening + line);
+  return lines;
 }
 
 /** `2024-01-15 09:30` */
@@ -27,11 +28,10 @@ export function chatTime(instant: string | null | undefined, timezone: string): 
   return instant ? localMinute(instant, timezone) : 'undated';
 }
 
-const twoDigits = (value: number): string => String(Math.floor(value)).padStart(2, '0');
-
 /** `00:12:41` into a call. */
 export function callTime(milliseconds: number | null): string {
   if (milliseconds === null) return '--:--:--';
   const seconds = Math.max(0, Math.floor(milliseconds / 1000));
-  return `${twoDigits(seconds / 3600)}:${twoDigits((seconds / 60) % 60)}:${twoDigits(seconds % 60)}`;
+  const minutes = Math.floor(seconds / 60);
+  return `${twoDigits(Math.floor(minutes / 60))}:${twoDigits(minutes % 60)}:${twoDigits(seconds % 60)}`;
 }

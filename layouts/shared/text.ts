@@ -4,8 +4,10 @@ const LINE_BREAK = /\r\n|[\n\v\f\r\x1c-\x1e\x85\u2028\u2029]/;
 /** A NUL makes grep call a file binary; escapes and direction overrides make a line show other than it reads. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are the characters to find
 const UNPRINTABLE = /[\0-\x08\x0e-\x1b\x1f\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ufeff]/g;
-/** Most text has none of the above, and one search says so. */
-const CONTROL = /[^ -~\xa0-\u2027\u202f-\u2065\u206a-\ufefe\uff00-\uffff]/;
+/** Most text has none of the above and none of the phrases below, and one search says so. */
+const TROUBLE = /[^ -~\xa0-\u2027\u202f-\u2065\u206a-\ufefe\uff00-\uffff]|status: |## R/;
+/** Nor has most text of several lines anything but plain line feeds. */
+const TROUBLE_BUT_LINE_FEEDS = new RegExp(TROUBLE.source.replace('[^', '[^\\n'));
 /** Phrases that the documented greps look for anywhere in a line. */
 const TICKET_STATUS = /status(?=: (?:open|pending|resolved))/g;
 const RESOLUTION_HEADING = /#(?=# Resolution)/g;
@@ -13,6 +15,7 @@ const RESOLUTION_HEADING = /#(?=# Resolution)/g;
 const HEADING = /^( {0,3})(#+)(?=\s|$)/;
 /** Front matter, a heading's underline, a page marker or a speaker's line. */
 const STRUCTURE = /^( {0,3})(?=---|===|[-=]+\s*$|\[(?:\d+[-:]\d|--:|undated|page\b))/i;
+const MAY_BE_STRUCTURE = /^ {0,3}[-=#[]/;
 const FRONT_MATTER_KEY = /^[a-z_]+: /;
 
 type Text = string | null | undefined;
@@ -26,7 +29,9 @@ export function withoutMarkers(line: string): string {
 /** The text's lines, without control characters or trailing space. Not yet safe at the start of a line. */
 export function plainLines(text: Text): string[] {
   if (!text) return [];
-  if (!CONTROL.test(text)) return [withoutMarkers(text.trimEnd())];
+  if (!TROUBLE_BUT_LINE_FEEDS.test(text)) {
+    return text.includes('\n') ? text.split('\n').map((line) => line.trimEnd()) : [text.trimEnd()];
+  }
   return text
     .replace(UNPRINTABLE, '')
     .split(LINE_BREAK)
@@ -36,7 +41,7 @@ export function plainLines(text: Text): string[] {
 /** For text that follows something of ours on its line: a heading, a label, a cell. */
 export function oneLine(text: Text): string {
   if (!text) return '';
-  if (!CONTROL.test(text)) return withoutMarkers(text.trim());
+  if (!TROUBLE.test(text)) return text.trim();
   const lines = text.replace(UNPRINTABLE, '').split(LINE_BREAK);
   const words = lines.map((line) => line.trim()).filter(Boolean);
   return withoutMarkers(words.join(' ').replaceAll('\t', ' '));
@@ -45,6 +50,7 @@ export function oneLine(text: Text): string {
 /** One of `plainLines`, made safe to start a line with. */
 export function inertLine(line: string): string {
   if (FRONT_MATTER_KEY.test(line)) return ` ${line}`;
+  if (!MAY_BE_STRUCTURE.test(line)) return line;
   return line
     .replace(HEADING, (_, indent: string, marks: string) => indent + '\\#'.repeat(marks.length))
     .replace(STRUCTURE, '$1\\');
@@ -52,14 +58,22 @@ export function inertLine(line: string): string {
 
 /** A source's text, line for line, where no line can pass for the file's own structure. */
 export function inertText(text: Text): string {
+  if (!text) return '';
   const lines = plainLines(text);
   const first = lines.findIndex(Boolean);
   return first < 0 ? '' : lines.slice(first).map(inertLine).join('\n').trimEnd();
 }
 
+/** The texts that are there, with the separator between them. On short lists, several times as fast as `join`. */
+export function joined(texts: readonly (Text | false | 0)[], separator: string): string {
+  let whole = '';
+  for (const text of texts) if (text) whole = whole === '' ? text : whole + separator + text;
+  return whole;
+}
+
 /** A file of the blocks that have something to say, with an empty line between them. */
 export function paragraphs(...blocks: (Text | false)[]): string {
-  return `${blocks.filter(Boolean).join('\n\n')}\n`;
+  return `${joined(blocks, '\n\n')}\n`;
 }
 
 /** A heading of ours over a body, or nothing when the body is empty. */

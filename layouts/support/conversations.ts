@@ -5,7 +5,7 @@ import { localDay } from '../../src/model/time.js';
 import { channelLabel, threadKey, threadText } from '../shared/chat.js';
 import { entryLines } from '../shared/comments.js';
 import { supportPath } from '../shared/paths.js';
-import { oneLine } from '../shared/text.js';
+import { joined, oneLine } from '../shared/text.js';
 
 /** A thread, an email or a chat. `order` opens with its time. */
 type Exchange = [order: string, place: string, text: string];
@@ -41,12 +41,13 @@ export function chatConversations(part: ChatPart, { timezone }: RenderSettings):
 export function ticketConversations(part: TicketPart, { timezone }: RenderSettings): Piece[] {
   const { customer, ticket, name, names } = part;
   if (!customer) return [];
-  const exchanges = part.comments.flatMap((entry): Exchange[] => {
+  const place = joined([`Ticket ${name}`, ticket.subject], ': ');
+  const exchanges: Exchange[] = [];
+  for (const entry of part.comments) {
     const at = entry.createdAt ?? entry.turns?.[0]?.at;
-    if (entry.audience !== 'customer' || entry.type === 'comment' || !at) return [];
-    const place = [`Ticket ${name}`, ticket.subject].filter(Boolean).join(': ');
-    return [[`${at} ${entry.id}`, place, entryLines(entry, { names, timezone }).join('\n')]];
-  });
+    if (entry.audience !== 'customer' || entry.type === 'comment' || !at) continue;
+    exchanges.push([`${at} ${entry.id}`, place, entryLines(entry, { names, timezone }).join('\n')]);
+  }
   return piecesByDay(customer, exchanges, timezone);
 }
 

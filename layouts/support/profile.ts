@@ -8,16 +8,20 @@ import { jsonText } from '../shared/text.js';
 type Contact = Stored<'contact'>;
 
 function profile(part: CustomerPart, contacts: Contact[], { fields }: RenderSettings): object {
-  const opening = identity(part, fields);
-  return {
-    ...opening,
+  const { id, name, plan, status, tax_id } = identity(part, fields);
+  const values = {
+    id,
+    name,
+    plan,
+    status,
+    tax_id,
     website: accountValue(part, 'Website') ?? part.mentioned?.website ?? null,
     phone: accountValue(part, 'Phone'),
     industry: accountValue(part, 'Industry'),
     ...mappedValues(part, fields.profile),
-    id: opening.id,
-    contacts: contacts.map(({ name = null, email = null, title = null }) => ({ name, email, title })),
   };
+  const people = contacts.map(({ name = null, email = null, title = null }) => ({ name, email, title }));
+  return Object.assign(values, { id, contacts: people });
 }
 
 function preferences(part: CustomerPart, contacts: Contact[], { fields }: RenderSettings): object | null {
@@ -36,7 +40,7 @@ function preferences(part: CustomerPart, contacts: Contact[], { fields }: Render
       fax_opt_out: faxOptOut,
     }));
   if (optOuts.length === 0 && Object.values(values).every((value) => value === null)) return null;
-  return { ...values, contacts: optOuts };
+  return Object.assign(values, { contacts: optOuts });
 }
 
 export function profileFiles(part: CustomerPart, settings: RenderSettings): TreeFile[] {

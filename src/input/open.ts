@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { createReadStream, readFileSync, type Stats, statSync } from 'node:fs';
+import { createReadStream, readFileSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { sha256 } from '../model/digest.js';
 import { GreppableError } from '../model/errors.js';
@@ -7,7 +7,7 @@ import type { Input, InputFile } from '../model/input.js';
 import { Limits } from '../model/limits.js';
 import { byText } from '../model/order.js';
 import { type InputOptions, inputFile } from './file.js';
-import { type DiskFile, type WalkOptions, walk } from './walk.js';
+import { type DiskFile, diskFile, type WalkOptions, walk } from './walk.js';
 import type { Zip } from './zip.js';
 
 export interface OpenInput extends Input {
@@ -18,7 +18,8 @@ export interface OpenInput extends Input {
   close(): void;
 }
 
-const stampOf = (stats: Stats): string => `${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}`;
+/** A listing of up to this many files is kept for the passes that follow, at about 400 bytes each. */
+const LISTING_KEPT = 50_000;
 
 export function openInput(path: string, options: InputOptions & WalkOptions): OpenInput {
   const stats = statSync(path, { throwIfNoEntry: false });
@@ -27,10 +28,19 @@ export function openInput(path: string, options: InputOptions & WalkOptions): Op
     throw new GreppableError(`${path} is not a file or folder. Save the export to a file first.`);
   }
   const isFolder = stats.isDirectory();
-  const onDisk = (): Iterable<DiskFile> =>
-    isFolder ? walk(path, options) : [{ path: basename(path), location: path, stats }];
+  let listing = isFolder ? undefined : [diskFile(basename(path), path, stats)];
   const zips = new Map<string, Zip>();
   let size = 0;
+
+  function* walkAndKeep(): Iterable<DiskFile> {
+    let kept: DiskFile[] | undefined = [];
+    for (const file of walk(path, options)) {
+      if (kept && kept.push(file) > LISTING_KEPT) kept = undefined;
+      yield file;
+    }
+    listing = kept;
+  }
+  const onDisk = (): Iterable<DiskFile> => listing ?? walkAndKeep();
 
   async function* files(): AsyncIterable<InputFile> {
     for (const file of onDisk()) {
@@ -42,11 +52,9 @@ export function openInput(path: string, options: InputOptions & WalkOptions): Op
         zips.set(location, zip);
         yield* zip.files(isFolder ? `${file.path}/` : '');
       } else {
-        const bytes = { read: () => readFileSync(location), chunks: () => createReadStream(location) };
-        yield inputFile(
-          { path: file.path, label, size: file.stats.size, stamp: stampOf(file.stats), ...bytes },
-          options,
-        );
+        const read = (): Buffer => readFileSync(location);
+        const chunks = (): AsyncIterable<Buffer> => createReadStream(location);
+        yield inputFile({ path: file.path, label, size: file.size, stamp: file.stamp, read, chunks }, options);
       }
     }
   }
@@ -57,9 +65,9 @@ export function openInput(path: string, options: InputOptions & WalkOptions): Op
     async fingerprint() {
       const hash = createHash('sha256').update(resolve(path));
       size = 0;
-      for (const file of onDisk()) {
-        hash.update(`\0${file.path}\0${stampOf(file.stats)}`);
-        size += file.stats.size;
+      for (const file of isFolder ? walkAndKeep() : onDisk()) {
+        hash.update(`\0${file.path}\0${file.stamp}`);
+        size += file.size;
       }
       return hash.digest('hex');
     },

@@ -9,7 +9,12 @@ export interface DiskFile {
   /** Below the root, with `/` between folders. */
   path: string;
   location: string;
-  stats: Stats;
+  size: number;
+  stamp: string;
+}
+
+export function diskFile(path: string, location: string, { size, mtimeMs, ctimeMs }: Stats): DiskFile {
+  return { path, location, size, stamp: `${size}:${mtimeMs}:${ctimeMs}` };
 }
 
 export interface WalkOptions {
@@ -35,7 +40,7 @@ export function* walk(folder: string, { limits, isOutput, onLink }: WalkOptions)
       } else if (entry.isFile() || linksToFileIn(root, child)) {
         if (++count > limits.entries) throw overLimit(folder, 'its number of files', 'entries', limits);
         const stats = statSync(child, { throwIfNoEntry: false });
-        if (stats) yield { path: prefix + entry.name, location: child, stats };
+        if (stats) yield diskFile(prefix + entry.name, child, stats);
       } else if (entry.isSymbolicLink()) {
         onLink?.(child);
       }

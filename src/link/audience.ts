@@ -17,11 +17,10 @@ export function commentAudiences(
   if (!customer || link.audience !== 'customer') return comments.map(() => 'internal');
 
   // Whoever answers for us is staff, even when the config names no company domain and no users were synced.
-  const senders = new Set(
-    comments.flatMap(({ type, incoming, from }) =>
-      type === 'email' && incoming === false && from ? [normalEmail(from)] : [],
-    ),
-  );
+  const senders = new Set<string>();
+  for (const { type, incoming, from } of comments) {
+    if (type === 'email' && incoming === false && from) senders.add(normalEmail(from));
+  }
   const senderHosts = new Set(Array.from(senders, emailHost));
   const answersForUs = (address: string): boolean => {
     const host = emailHost(address);

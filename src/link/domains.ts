@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import { remembering } from '../model/remembering.js';
 
 const require = createRequire(import.meta.url);
 
@@ -13,9 +14,9 @@ const PROFILE_SITE = /(?:^|\.)(?:linkedin|facebook|instagram|twitter|x|youtube|g
 
 export const normalEmail = (email: string): string => email.trim().toLowerCase();
 
-export function emailHost(email: string): string | null {
-  return /@([\p{L}\p{N}-]+(?:\.[\p{L}\p{N}-]+)+)$/u.exec(normalEmail(email))?.[1] ?? null;
-}
+export const emailHost = remembering(
+  (email) => /@([\p{L}\p{N}-]+(?:\.[\p{L}\p{N}-]+)+)$/u.exec(normalEmail(email))?.[1] ?? null,
+);
 
 /** `acme.com` for `https://www.acme.com/about`. */
 export function websiteHost(website: string | null | undefined): string | null {
@@ -27,10 +28,10 @@ export function websiteHost(website: string | null | undefined): string | null {
 }
 
 /** `acme.co.uk` for `mail.acme.co.uk`. */
-export function companyDomain(host: string): string {
+export const companyDomain = remembering((host) => {
   tldts ??= require('tldts') as typeof import('tldts');
   return EXAMPLE.exec(host)?.[1] ?? tldts.getDomain(host, { allowPrivateDomains: true }) ?? host;
-}
+});
 
 /** A host and its parents down to the company's domain, the most exact first. */
 export function hostAndParents(host: string): string[] {
@@ -46,5 +47,5 @@ export function isFreeMail(host: string): boolean {
 }
 
 export function isUnder(host: string, domains: readonly string[]): boolean {
-  return domains.some((domain) => host === domain || host.endsWith(`.${domain}`));
+  return domains.some((domain) => host.endsWith(domain) && (host === domain || host.at(-domain.length - 1) === '.'));
 }

@@ -51,6 +51,7 @@ export function byEntries(
   audience: Audience = 'internal',
 ): Link | null {
   const entries = finder.rules.links[list];
+  if (entries.length === 0) return null;
   const named = entries.filter((entry) => entry.customer);
   const patterns = entries.filter((entry) => entry.match.includes(CUSTOMER_PLACEHOLDER));
   // Several subjects (an issue's labels) are one level: each gets its first entry, and they must agree.
@@ -60,7 +61,11 @@ export function byEntries(
       const tried = group
         .map((entry) => ({ entry, tokens: finder.tokensOf(entry, subject) }))
         .filter(({ tokens }) => tokens.length > 0)
-        .map((hit) => ({ ...hit, found: distinct(hit.tokens.flatMap((token) => finder.named(token))) }));
+        .map(({ entry, tokens }) => ({
+          entry,
+          tokens,
+          found: distinct(tokens.flatMap((token) => finder.named(token))),
+        }));
       const hit = (group === patterns && tried.find(({ found }) => found.length > 0)) || tried[0];
       if (hit) hits.push(hit);
     }

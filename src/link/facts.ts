@@ -45,10 +45,11 @@ export function businessHost(email: string | null | undefined, rules: LinkRules)
 /** The other side of a call. Someone who shares a company domain with a party marked Internal is ours too. */
 export function outsiders(call: RecordOf<'call'>, rules: LinkRules): Party[] {
   const parties = call.parties ?? [];
-  const own = [
-    ...rules.ownDomains,
-    ...parties.flatMap((party) => (party.affiliation === 'Internal' && businessHost(party.email, rules)) || []),
-  ];
+  const own = [...rules.ownDomains];
+  for (const { affiliation, email } of parties) {
+    const host = affiliation === 'Internal' && businessHost(email, rules);
+    if (host) own.push(host);
+  }
   return parties.filter(
     (party) => party.affiliation !== 'Internal' && !isUnder(emailHost(party.email ?? '') ?? '', own),
   );
@@ -69,8 +70,8 @@ const NOT_GUESTS = [
 ];
 
 export function outsideHosts(call: RecordOf<'call'>, rules: LinkRules): string[] {
-  const hosts = outsiders(call, rules).flatMap((party) => businessHost(party.email, rules) ?? []);
-  return [...new Set(hosts)].filter((host) => !isUnder(host, NOT_GUESTS)).sort();
+  const hosts = outsiders(call, rules).map((party) => businessHost(party.email, rules));
+  return [...new Set(hosts)].filter((host): host is string => host !== null && !isUnder(host, NOT_GUESTS)).sort();
 }
 
 /** The other side's company domain, when there is exactly one. */
@@ -82,6 +83,10 @@ export function soleDomain(call: RecordOf<'call'>, rules: LinkRules): string | n
 const firstLabel = (domain: string): string => nameKey(domain.slice(0, domain.indexOf('.')));
 
 export function factsOf(record: SourceRecord, rules: LinkRules): Fact[] {
+  return (FACT_KINDS as readonly string[]).includes(record.kind) ? offeredFacts(record, rules) : [];
+}
+
+function offeredFacts(record: SourceRecord, rules: LinkRules): Fact[] {
   const facts: Fact[] = [];
   const offer = (type: FactType, subject: string | null | undefined, value: string): void => {
     if (subject && subject.length <= MAX_SUBJECT) facts.push([term(type, subject), value]);

@@ -11,7 +11,9 @@ import type { Entry, LinkRules } from './rules.js';
 const ACCOUNT_ID = /^001[A-Za-z0-9]{15}$/;
 
 export function distinct(customers: readonly (Identity | null)[]): Identity[] {
-  const byId = new Map(customers.flatMap((customer) => (customer ? [[customer.id, customer] as const] : [])));
+  if (customers.length < 2) return customers[0] ? [customers[0]] : [];
+  const byId = new Map<string, Identity>();
+  for (const customer of customers) if (customer) byId.set(customer.id, customer);
   return [...byId.values()].sort(byText((customer) => customer.id));
 }
 
@@ -41,7 +43,9 @@ export class Finder {
   }
 
   byFact(type: FactType, subjects: readonly string[]): Identity[] {
-    return this.byIds(subjects.flatMap((subject) => this.directory.values(term(type, subject))));
+    const ids: string[] = [];
+    for (const subject of subjects) for (const id of this.directory.values(term(type, subject))) ids.push(id);
+    return this.byIds(ids);
   }
 
   /** Staff are often contacts too, on test accounts or on a customer's. */
@@ -58,13 +62,15 @@ export class Finder {
 
   /** By a `links.domains` entry, else by the website that fits the host most exactly. */
   byHost(host: string): Identity[] {
-    return first(
-      ...hostAndParents(host).flatMap((name) => [
+    for (const name of hostAndParents(host)) {
+      const found = first(
         () => this.byDomainEntry(name),
         () => (this.rules.customers.merge.some((group) => group.includes(name)) ? this.byIds([name]) : []),
         () => this.byFact('website', [name]),
-      ]),
-    );
+      );
+      if (found.length > 0) return found;
+    }
+    return [];
   }
 
   private byDomainEntry(host: string): Identity[] {

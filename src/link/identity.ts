@@ -66,6 +66,8 @@ export class Identities {
   }
 
   private headOf(start: string): string | null {
+    // Nearly every account stands alone.
+    if (!this.rules.customers.rollUp && !this.successor(start)) return this.qualifies(start, false) ? start : null;
     const chain = new Set<string>();
     let head: string | null = null;
     const headOnArrival = new Map<string, string | null>();

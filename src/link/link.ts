@@ -121,6 +121,8 @@ function linkCallByData(finder: Finder, call: Stored<'call'>): Link {
   );
 }
 
+const withAlias = (link: Link, alias: string): Link => Object.assign({}, link, { alias });
+
 function linkCall(finder: Finder, call: Stored<'call'>): Link {
   const byData = linkCallByData(finder, call);
   const link =
@@ -131,11 +133,11 @@ function linkCall(finder: Finder, call: Stored<'call'>): Link {
   if (!customer) return link;
   const former = byData.customer;
   if (former && former.id !== customer.id && (former.lead || former.head.includes('.')))
-    return { ...link, alias: former.id };
+    return withAlias(link, former.id);
   const domain = soleDomain(call, finder.rules);
   if (!domain || domain === customer.id) return link;
   const [holder, other] = finder.byCallDomain(domain);
-  return holder?.id === customer.id && !other ? { ...link, alias: domain } : link;
+  return holder?.id === customer.id && !other ? withAlias(link, domain) : link;
 }
 
 /** Follows an activity or object to whatever it hangs from. */

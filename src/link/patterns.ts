@@ -38,13 +38,11 @@ const inWord = (text: string, index: number): boolean =>
 export function customerTokens(pattern: string, subject: string): string[] {
   const [before = '', after = ''] = pattern.split(CUSTOMER_PLACEHOLDER);
   const text = subject.normalize('NFC');
-  const starts: number[] = [];
-  const ends: number[] = [];
-  for (let index = 0; index <= text.length; index++) {
-    const cutsWord = inWord(text, index);
-    if (!(cutsWord && before.endsWith('*')) && glob(before).test(text.slice(0, index))) starts.push(index);
-    if (!(cutsWord && after.startsWith('*')) && glob(after).test(text.slice(index))) ends.push(index);
-  }
+  const cuts = Array.from({ length: text.length + 1 }, (_, index) => index);
+  const [opening, closing] = [glob(before), glob(after)];
+  const starts = cuts.filter((cut) => opening.test(text.slice(0, cut)) && !(before.endsWith('*') && inWord(text, cut)));
+  if (starts.length === 0) return [];
+  const ends = cuts.filter((cut) => closing.test(text.slice(cut)) && !(after.startsWith('*') && inWord(text, cut)));
   return starts
     .flatMap((start) => ends.map((end) => text.slice(start, end).trim()))
     .filter((token) => token !== '' && !token.includes('/'));

@@ -10,7 +10,8 @@ const MAX_BYTES = 200;
  * an option. A name that had to change gets a hash of the original, so two names never become one.
  */
 export function pathSegment(text: string): string {
-  const name = PLAIN.test(text) ? text : text.normalize('NFC');
+  if (PLAIN.test(text) && !WINDOWS_DEVICE.test(text)) return text;
+  const name = text.normalize('NFC');
   const device = WINDOWS_DEVICE.test(name);
   if (!device && PLAIN.test(name)) return name;
 

@@ -23,7 +23,22 @@ function offsetMinutes(timezone: string, time: number): number {
   return Math.trunc(offset === offsetAtMidnight(timezone, day + 1) ? offset : tzOffset(timezone, new Date(time)));
 }
 
-const twoDigits = (value: number): string => String(value).padStart(2, '0');
+const TWO_DIGITS = Array.from({ length: 100 }, (_, value) => String(value).padStart(2, '0'));
+
+/** For a whole number that is not negative. */
+export const twoDigits = (value: number): string => TWO_DIGITS[value] ?? String(value);
+
+let lastDay = { number: Number.NaN, text: '' };
+
+/** `toISOString`, several times as fast for times that come in order. */
+export function instantAt(time: number): string {
+  const day = Math.floor(time / DAY);
+  if (day !== lastDay.number) lastDay = { number: day, text: new Date(time).toISOString().slice(0, -13) };
+  const since = time - day * DAY;
+  const minutes = Math.floor(since / MINUTE);
+  const clock = `${twoDigits(Math.floor(minutes / 60))}:${twoDigits(minutes % 60)}:${twoDigits(Math.floor(since / 1000) % 60)}`;
+  return `${lastDay.text}${clock}.${String(1000 + (since % 1000)).slice(1)}Z`;
+}
 
 /** A stored instant as ISO 8601 in a time zone, to the second: `2024-01-15T09:30:00-08:00`. A bare day stays as it is. */
 export function localIso(instant: string, timezone: string): string {
@@ -31,18 +46,24 @@ export function localIso(instant: string, timezone: string): string {
   if (timezone === 'UTC') return `${instant.slice(0, 19)}Z`;
   const time = Date.parse(instant);
   const offset = offsetMinutes(timezone, time);
-  const wall = new Date(time + offset * MINUTE).toISOString().slice(0, 19);
+  const wall = instantAt(time + offset * MINUTE).slice(0, 19);
   const size = Math.abs(offset);
   return `${wall}${offset < 0 ? '-' : '+'}${twoDigits(Math.floor(size / 60))}:${twoDigits(size % 60)}`;
 }
 
+/** Text that opens with the local date and time. */
+const wallClock = (instant: string, timezone: string): string =>
+  timezone === 'UTC' ? instant : localIso(instant, timezone);
+
 /** `2024-01-15 09:30` */
-export const localMinute = (instant: string, timezone: string): string =>
-  localIso(instant, timezone).slice(0, 16).replace('T', ' ');
+export function localMinute(instant: string, timezone: string): string {
+  const wall = wallClock(instant, timezone);
+  return wall.length <= 10 ? wall : `${wall.slice(0, 10)} ${wall.slice(11, 16)}`;
+}
 
-export const localDay = (instant: string, timezone: string): string => localIso(instant, timezone).slice(0, 10);
+export const localDay = (instant: string, timezone: string): string => wallClock(instant, timezone).slice(0, 10);
 
-export const localMonth = (instant: string, timezone: string): string => localIso(instant, timezone).slice(0, 7);
+export const localMonth = (instant: string, timezone: string): string => wallClock(instant, timezone).slice(0, 7);
 
 /** The instants at which a `YYYY-MM` begins and the next month does. */
 export function monthRange(month: string, timezone: string): { from: string; to: string } {

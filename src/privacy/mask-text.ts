@@ -31,7 +31,7 @@ export function textMasker(config: MaskConfig): MaskText {
     if (label && config.secrets && isSecretField(label, text)) return SECRET;
     if (label && config.phones && isPhoneField(label, text)) return PHONE;
     if (text.length < shortest || !suspect.test(text)) return text;
-    const findings = detectors.flatMap(({ hint, find }) => (hint.test(text) ? find(text, label) : []));
+    const findings = detectors.filter(({ hint }) => hint.test(text)).flatMap(({ find }) => find(text, label));
     return findings.length > 0 ? replaceFindings(text, findings) : text;
   };
 }

@@ -12,7 +12,8 @@ function rewriteObject(object: Record<string, unknown>, rewrite: Rewrite, areFie
   let copy: Record<string, unknown> | undefined;
   for (const key in object) {
     const value = object[key];
-    if (!value || (!areFields && STRUCTURE.has(key))) continue;
+    if (!value || (typeof value !== 'string' && typeof value !== 'object')) continue;
+    if (!areFields && STRUCTURE.has(key)) continue;
     let result: unknown;
     if (typeof value === 'string') result = rewrite(value, areFields || key === 'phone' ? key : undefined);
     else if (key === 'fields') result = rewriteObject(value as Record<string, unknown>, rewrite, true);

@@ -1,3 +1,4 @@
+import { remembering } from '../model/remembering.js';
 import { type Detector, type Finding, findAll } from './finding.js';
 import { SECRETLINT_PREFIX, secretlintRanges } from './secretlint.js';
 
@@ -33,6 +34,8 @@ const looksRandom = (text: string): boolean =>
 const LONG_RUN = new RegExp('[\\w-]'.repeat(SHORTEST_TOKEN));
 const LONG_RUN_TO_WORD_END = new RegExp(`${LONG_RUN.source}\\S*`, 'g');
 
+const mayHoldToken = (text: string): boolean => SECRETLINT_PREFIX.test(text) || text.search(MORE_TOKENS) >= 0;
+
 function tokensIn(word: string): Finding[] {
   return [
     ...secretlintRanges(word)
@@ -45,14 +48,17 @@ function tokensIn(word: string): Finding[] {
 /** No token holds a space, so the rules see only the words that are long enough. */
 const tokens: Detector = {
   hint: LONG_RUN,
-  find: (text) =>
-    Array.from(text.matchAll(LONG_RUN_TO_WORD_END)).flatMap(({ 0: tail, index }) => {
+  find(text) {
+    // Most long runs are a domain or part of a link.
+    if (!mayHoldToken(text)) return [];
+    return Array.from(text.matchAll(LONG_RUN_TO_WORD_END)).flatMap(({ 0: tail, index }) => {
       let from = index;
       while (text.charCodeAt(from - 1) > 32 && index - from < LONGEST_LEAD_IN) from--;
       const word = text.slice(from, index + tail.length);
-      const found = SECRETLINT_PREFIX.test(word) || word.search(MORE_TOKENS) >= 0 ? tokensIn(word) : [];
+      const found = mayHoldToken(word) ? tokensIn(word) : [];
       return found.map(({ start, end, mark }) => ({ start: from + start, end: from + end, mark }));
-    }),
+    });
+  },
 };
 
 const KEY_START = /-----BEGIN [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)?-----/g;
@@ -111,9 +117,11 @@ export const SECRET_DETECTORS: Detector[] = [
   labelled,
 ];
 
-const SECRET_FIELD = /(?:password|passphrase|secret|token|(?:api|access|secret|private)[ _]?key)(?:__c)?$/i;
+const namesSecret = remembering((name) =>
+  /(?:password|passphrase|secret|token|(?:api|access|secret|private)[ _]?key)(?:__c)?$/i.test(name),
+);
 
 /** Whether a field's name says that all of its value is a secret. A checkbox or a count is none. */
 export function isSecretField(name: string, value: string): boolean {
-  return value.length > 5 && SECRET_FIELD.test(name) && !/^\d{4}-\d\d-\d\d/.test(value);
+  return value.length > 5 && namesSecret(name) && !/^\d{4}-\d\d-\d\d/.test(value);
 }

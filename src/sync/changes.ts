@@ -1,4 +1,5 @@
 import { type Fact, factsOf, outlineOf, term } from '../link/facts.js';
+import { filedAt, keyOf } from '../model/keys.js';
 import type { SourceRecord } from '../model/records.js';
 import { localMonth } from '../model/time.js';
 import type { FactRow } from '../store/facts.js';
@@ -32,10 +33,12 @@ export interface Newest {
 
 export const NEWEST = 'newest';
 
-function lacking(key: string, facts: readonly Fact[], others: readonly Fact[]): FactRow[] {
-  return facts
-    .filter(([term, value]) => !others.some((other) => other[0] === term && other[1] === value))
-    .map(([term, value]) => ({ term, value, key }));
+const NO_FACTS: readonly Fact[] = [];
+
+function addLacking(rows: FactRow[], key: string, facts: readonly Fact[], others: readonly Fact[]): void {
+  for (const [term, value] of facts) {
+    if (!others.some((other) => other[0] === term && other[1] === value)) rows.push({ term, value, key });
+  }
 }
 
 /** Queues, in the transaction that stores the changes, everything that they could alter in the tree. */
@@ -49,23 +52,33 @@ export async function noteChanges(run: Run, store: Store, source: string, change
   const lost: FactRow[] = [];
   let playbooksChanged = false;
 
+  const monthsOfChannels = new Map<string, Set<string>>();
+  const touch = ({ record, row }: Version): void => {
+    if (record.kind === 'message') {
+      const months = monthsOfChannels.get(record.channelId) ?? new Set<string>();
+      monthsOfChannels.set(record.channelId, months.add(localMonth(filedAt(record), settings.timezone)));
+    } else if (record.kind === 'note' && record.type === 'playbook') playbooksChanged = true;
+    else if (record.kind === 'comment' || record.kind === 'transcript') {
+      if (row.whole) tasks.changed.add(row.whole);
+    } else if (record.kind !== 'person') tasks.changed.add(row.key);
+  };
+
   for (const { key, before, after } of changes) {
-    for (const { record, row } of [before, after].filter((side) => side !== undefined)) {
-      if (record.kind === 'message') {
-        tasks.relink.add(row.whole as string);
-        tasks.plan.add(planTask.month(localMonth(row.at.slice(0, 24), settings.timezone), row.whole as string));
-      } else if (record.kind === 'note' && record.type === 'playbook') playbooksChanged = true;
-      else if (record.kind === 'comment' || record.kind === 'transcript') {
-        if (row.whole) tasks.changed.add(row.whole);
-      } else if (record.kind !== 'person') tasks.changed.add(key);
-    }
+    if (before) touch(before);
+    if (after) touch(after);
     if (after?.record.kind === 'transcript' && !before) arrived.push(after.row.whole as string);
 
-    const [old, now] = [before ? factsOf(before.record, rules) : [], after ? factsOf(after.record, rules) : []];
-    gained.push(...lacking(key, now, old));
-    lost.push(...lacking(key, old, now));
+    const old = before ? factsOf(before.record, rules) : NO_FACTS;
+    const now = after ? factsOf(after.record, rules) : NO_FACTS;
+    addLacking(gained, key, now, old);
+    addLacking(lost, key, old, now);
     if ((before ? outlineOf(before.record, rules) : '') !== (after ? outlineOf(after.record, rules) : ''))
       fired.push(key);
+  }
+  for (const [id, months] of monthsOfChannels) {
+    const channel = keyOf(source, { kind: 'channel', id });
+    tasks.relink.add(channel);
+    for (const month of months) tasks.plan.add(planTask.month(month, channel));
   }
 
   await store.facts.remove(lost);
@@ -94,11 +107,12 @@ export async function dropUnusedDocuments(store: Store, source: string, digests:
 }
 
 async function releaseDocuments(store: Store, source: string, changes: readonly Change[]): Promise<void> {
-  const released = changes.flatMap(({ key, before, after }) =>
-    before?.record.kind === 'document' && (after?.record as typeof before.record)?.digest !== before.record.digest
-      ? [{ key, digest: before.record.digest }]
-      : [],
-  );
+  const released: { key: string; digest: string }[] = [];
+  for (const { key, before, after } of changes) {
+    if (before?.record.kind !== 'document') continue;
+    const { digest } = before.record;
+    if ((after?.record as typeof before.record | undefined)?.digest !== digest) released.push({ key, digest });
+  }
   await store.entries('analyses').remove(released.map(({ key }) => key));
   await dropUnusedDocuments(
     store,

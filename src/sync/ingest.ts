@@ -25,35 +25,41 @@ function longestText(value: unknown): number {
     : 0;
 }
 
-/** Compiling takes as long as checking a few thousand records, and then more than halves each check. */
-const COMPILE_AFTER = 2000;
-let checks = 0;
-let schema = SourceRecord;
+/** Compiling a kind's schema takes as long as checking a few hundred records, and then more than halves each check. */
+const COMPILE_AFTER = 300;
+
+const checkers = new Map<string, { schema: z.ZodType<SourceRecord>; checks: number }>(
+  SourceRecord.options.map((schema) => [schema.shape.kind.value, { schema, checks: 0 }]),
+);
 
 function parseCandidate(candidate: SourceRecord): z.ZodSafeParseResult<SourceRecord> {
-  if (++checks === COMPILE_AFTER) schema = z.compile(SourceRecord);
-  return schema.safeParse(candidate);
+  const checker = checkers.get(candidate?.kind);
+  if (checker && ++checker.checks === COMPILE_AFTER) checker.schema = z.compile(checker.schema);
+  return (checker?.schema ?? SourceRecord).safeParse(candidate);
 }
 
-/** A valid record with its JSON, or why it is refused. */
-function validate(run: Run, candidate: SourceRecord): { record: SourceRecord; data: string } | Skipped {
-  const refuse = (reason: string): Skipped => ({
-    item: `${candidate?.kind} ${String(candidate?.id).slice(0, 200)}`,
-    reason,
-  });
+function refusal(candidate: SourceRecord, reason: string): Skipped {
+  return { item: `${candidate?.kind} ${String(candidate?.id).slice(0, 200)}`, reason };
+}
+
+/** A valid record with its row, or why it is refused. */
+function validate(run: Run, source: string, candidate: SourceRecord): Version | Skipped {
   const parsed = parseCandidate(candidate);
   if (!parsed.success) {
     const [issue] = parsed.error.issues;
-    return refuse(`its ${issue?.path.join('.')} is not usable (${issue?.message}). Correct it in the source.`);
+    return refusal(
+      candidate,
+      `its ${issue?.path.join('.')} is not usable (${issue?.message}). Correct it in the source.`,
+    );
   }
   const record = parsed.data;
-  if (/[\p{Cc}\p{Cs}]/u.test(record.id)) return refuse('its id or name holds control characters. Rename it.');
+  if (/[\p{Cc}\p{Cs}]/u.test(record.id)) return refusal(record, 'its id or name holds control characters. Rename it.');
   const data = JSON.stringify(record);
   const limit = run.config.limits.fieldCharacters;
   if (data.length > limit && longestText(record) > limit) {
-    return refuse(`one of its values is over limits.fieldCharacters (${limit}). Raise that key to keep it.`);
+    return refusal(record, `one of its values is over limits.fieldCharacters (${limit}). Raise that key to keep it.`);
   }
-  return { record, data };
+  return versionOf(source, record, data);
 }
 
 const versionOf = (source: string, record: SourceRecord, data = JSON.stringify(record)): Version => ({
@@ -74,7 +80,8 @@ async function storeRecords(
 
   for (const version of incoming) {
     const { key } = version.row;
-    const row = changes.get(key)?.after.row ?? rows.get(key);
+    const earlier = changes.get(key);
+    const row = earlier?.after.row ?? rows.get(key);
     if (row && row.state !== RecordState.live && !revives(row, version.record, current)) {
       const item = `${version.record.kind} ${version.record.id}`;
       result.skipped.push({ item, reason: 'it was deleted or made private, and this copy is no newer', byRule: true });
@@ -91,11 +98,12 @@ async function storeRecords(
       continue;
     }
     result.changed++;
-    changes.set(key, { key, before: changes.has(key) ? changes.get(key)?.before : stored, after });
+    changes.set(key, { key, before: earlier ? earlier.before : stored, after });
   }
 
-  await store.records.put(Array.from(changes.values(), ({ after }) => after.row));
-  await noteChanges(run, store, source, [...changes.values()]);
+  const changed = [...changes.values()];
+  await store.records.put(changed.map(({ after }) => after.row));
+  await noteChanges(run, store, source, changed);
   return result;
 }
 
@@ -104,9 +112,9 @@ export function ingest(run: Run, source: string, batch: Batch, current: boolean)
   const skipped: Skipped[] = [];
   const valid: Version[] = [];
   for (const candidate of batch.records ?? []) {
-    const checked = validate(run, candidate);
+    const checked = validate(run, source, candidate);
     if ('reason' in checked) skipped.push(checked);
-    else valid.push(versionOf(source, checked.record, checked.data));
+    else valid.push(checked);
   }
 
   return run.store.transaction(async (store) => {

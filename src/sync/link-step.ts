@@ -82,7 +82,8 @@ async function queueEffects(run: Run, store: Store, relinked: readonly Relinked[
 
   for (const { before, after } of relinked) {
     const linkChanged = before?.data !== after?.data;
-    for (const row of [before, after].filter((side) => side !== undefined)) {
+    for (const row of [before, after]) {
+      if (!row) continue;
       touch(row);
       if (row.slot && before?.slot !== after?.slot) slots.add(row.slot);
       if (customerIdOf(row.owner) === null) continue;
@@ -105,15 +106,16 @@ async function queueEffects(run: Run, store: Store, relinked: readonly Relinked[
   await store.queue.add(Stage.announce, announce);
 }
 
+/** The key of the record that linking a thing starts with. */
+function firstAskedFor(key: string, thing: Thing): string | null {
+  if (thing.kind === 'account') return key;
+  if ('accountId' in thing && thing.accountId) return `account:${thing.accountId}`;
+  return 'about' in thing && thing.about ? keyOf(thing.source, thing.about) : null;
+}
+
 async function linkBatch(run: Run, lookups: Lookups, stage: Stage, keys: string[]): Promise<void> {
   const things = [...(await loadThings(run.store, keys))];
-  await lookups.preload(
-    things.flatMap(([key, thing]) => {
-      if (thing.kind === 'account') return [key];
-      if ('accountId' in thing && thing.accountId) return [`account:${thing.accountId}`];
-      return 'about' in thing && thing.about ? [keyOf(thing.source, thing.about)] : [];
-    }),
-  );
+  await lookups.preload(things.map(([key, thing]) => firstAskedFor(key, thing)).filter((key) => key !== null));
   const results = await lookups.resolve(things, ([key, thing], { directory, warn }) =>
     linkRow(key, thing, linkOf(new Finder(directory, run.rules, warn), thing)),
   );
@@ -125,8 +127,8 @@ async function linkBatch(run: Run, lookups: Lookups, stage: Stage, keys: string[
   const relinked = all.filter(({ before, after }) => stage === Stage.changed || before?.data !== after?.data);
 
   await run.store.transaction(async (store) => {
-    await store.links.put(relinked.flatMap(({ after }) => after ?? []));
-    await store.links.remove(relinked.flatMap(({ key, after }) => (after ? [] : [key])));
+    await store.links.put(relinked.map(({ after }) => after).filter((row) => row !== undefined));
+    await store.links.remove(relinked.filter(({ after }) => !after).map(({ key }) => key));
     await queueEffects(run, store, relinked);
     await store.queue.watch(
       Stage.relink,

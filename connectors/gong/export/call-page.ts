@@ -1,5 +1,6 @@
 import type { Party } from '../../../src/model/records.js';
-import { type Call, type Turn, withoutAbsent } from '../mapping.js';
+import { withoutUndefined } from '../../shared/defined.js';
+import type { Call, Turn } from '../mapping.js';
 import { clockMs, findDay } from '../time.js';
 import { tidyLines } from './lines.js';
 
@@ -37,7 +38,7 @@ export function parseCallPage(text: string): Download | undefined {
 
   const turns = parseTurns(lines.slice(firstTurn), speakerIds(parties ?? []));
   if (turns.length === 0) return undefined;
-  return { call: withoutAbsent({ ...call, company, parties }), turns, unreadDate };
+  return { call: withoutUndefined({ ...call, company, parties }), turns, unreadDate };
 }
 
 function parseHeader(lines: string[]): Download['call'] & { host?: string; unreadDate?: string } {

@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import { sha256 } from '../../../src/model/digest.js';
 import type { InputFile } from '../../../src/model/input.js';
-import { type Call, type Transcript, withoutAbsent } from '../mapping.js';
+import { withoutUndefined } from '../../shared/defined.js';
+import type { Call, Transcript } from '../mapping.js';
 import { findDay } from '../time.js';
 import { type Download, parseCallPage } from './call-page.js';
 import { parseSubtitles } from './subtitles.js';
@@ -25,7 +26,7 @@ export function downloadRecords(
 
   const id = derivedId(download);
   return {
-    call: withoutAbsent({ kind: 'call', id, ...call, title: call.title ?? name, day: call.day ?? findDay(name) }),
+    call: withoutUndefined({ kind: 'call', id, ...call, title: call.title ?? name, day: call.day ?? findDay(name) }),
     transcript: { kind: 'transcript', id, turns },
     unreadDate,
   };

@@ -132,7 +132,7 @@ const joined = ({ transcript }: JsonObject): JsonObject => (transcript === undef
 /** A script may have joined a call with its transcript. */
 function* call(raw: unknown, where: string, flagged: boolean): Iterable<Entry> {
   const id = callIdOf(raw);
-  const named = isObject(raw) && id !== undefined ? { ...raw, id } : raw;
+  const named = isObject(raw) && id !== undefined ? Object.assign({}, raw, { id }) : raw;
   yield { type: 'call', raw: named, where, isPrivate: flagged || isPrivate(raw) };
   if (!isObject(raw) || !raw.transcript) return;
   if (isObject(raw.transcript)) yield* sort(raw.transcript, where);

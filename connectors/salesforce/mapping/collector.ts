@@ -1,5 +1,6 @@
 import type { Batch, Skipped, SourceContext } from '../../../src/model/connector.js';
 import type { Kind, SourceRecord } from '../../../src/model/records.js';
+import { withoutUndefined } from '../../shared/defined.js';
 import type { SalesforceConfig } from '../config.js';
 import { Conversations } from './chat.js';
 import { type Base, baseOf } from './common.js';
@@ -36,16 +37,6 @@ const BATCH_ROWS = 1000;
 const BATCH_CHARACTERS = 8_000_000;
 /** A file with the same fault in every row should not bury the rest of the report. */
 const NAMED_BAD_ROWS = 20;
-
-/** A missing column is a missing property, which leaves the stored value alone. */
-function withoutUndefined(record: SourceRecord): SourceRecord {
-  const defined: Record<string, unknown> = {};
-  for (const key in record) {
-    const value = record[key as keyof SourceRecord];
-    if (value !== undefined) defined[key] = value;
-  }
-  return defined as SourceRecord;
-}
 
 /** Turns rows into batches. The export and API readers differ only in where their rows come from. */
 export class Collector {

@@ -72,8 +72,8 @@ export function email(row: Row, base: Base): SourceRecord {
   const status = row.text('Status');
   const published = row.flag('IsPrivateDraft') ? false : status === undefined ? undefined : !DRAFT.test(status ?? '');
   const message = {
-    ...base,
     type: 'email',
+    ...base,
     createdAt: firstOf(row.instant('MessageDate'), row.instant('CreatedDate')),
     subject: row.text('Subject'),
     body: row.text('TextBody') || firstOf(row.html('HtmlBody'), row.text('TextBody')),
@@ -107,7 +107,7 @@ function chat(row: Row, base: Base, turns: Cell<Turn[]>, body: Cell<string>): So
   const createdAt = firstOf(row.instant('StartTime'), row.instant('CreatedDate'));
   const accountId = firstOf(row.id('AccountId'), row.id('EndUserAccountId'));
   const whoId = firstOf(row.id('ContactId'), row.id('EndUserContactId'), row.id('LeadId'));
-  const message = { ...base, type: 'chat', createdAt } as const;
+  const message = { type: 'chat', createdAt, ...base } as const;
   if (ticketId || (ticketId === undefined && !accountId && !whoId)) {
     return { kind: 'comment', ...message, ticketId, turns, body, published: true };
   }

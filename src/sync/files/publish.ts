@@ -53,6 +53,10 @@ function wantedFiles(run: Run, parts: readonly PartFiles[]): Map<string, Wanted>
 
 const intentOf = ({ path, part, digest, editable }: Wanted): Intent => ({ path, part, digest, editable });
 
+function rowOf({ path, part, digest, editable }: Intent, stamp: string | null, theirs: FileRow['theirs'] = 0): FileRow {
+  return { path, part, digest, editable, stamp, theirs };
+}
+
 /** Gives each file's new stamp; `null` where something else is in its place. */
 async function writeAll(
   run: Run,
@@ -86,20 +90,20 @@ async function contest(run: Run, file: Wanted, row: FileRow | undefined): Promis
   const found = await run.target.read(file.path);
   const same = found !== null && sha256(found) === file.digest;
   const ours = row ? !row.theirs : run.adopting;
-  if (ours && same) return { ...intentOf(file), stamp, theirs: 0 };
+  if (ours && same) return rowOf(file, stamp);
   if (ours && found && !file.editable) {
     // Altered since the audit, it may be another worker's newer file: the next run's audit decides.
-    if (row) return { ...intentOf(file), digest: '', stamp, theirs: 0 };
+    if (row) return rowOf({ ...file, digest: '' }, stamp);
     run.replaced?.push(file.path);
     const written = (await writeAll(run, [file], () => stamp)).get(file.path);
-    if (written) return { ...intentOf(file), stamp: written, theirs: 0 };
+    if (written) return rowOf(file, written);
   }
   if (!same && !file.editable) {
     run.warn(
       `${file.path} was not written: a file, folder or link that greppable did not make is in its way. Move that aside.`,
     );
   }
-  return { ...intentOf(file), stamp, theirs: 1 };
+  return rowOf(file, stamp, 1);
 }
 
 /**
@@ -121,7 +125,7 @@ export async function publishParts(
   for (const file of wanted.values()) {
     const row = known.get(file.path);
     if (row?.digest !== file.digest || row.stamp === null) stale.push(file);
-    else if (row.part !== file.part || row.editable !== file.editable) rows.push({ ...row, ...intentOf(file) });
+    else if (row.part !== file.part || row.editable !== file.editable) rows.push(rowOf(file, row.stamp, row.theirs));
   }
 
   const batch = randomUUID();
@@ -135,7 +139,7 @@ export async function publishParts(
     const stamp = stamps.get(file.path);
     if (stamp === null) rows.push(await contest(run, file, known.get(file.path)));
     if (!stamp) continue;
-    rows.push({ ...intentOf(file), stamp, theirs: 0 });
+    rows.push(rowOf(file, stamp));
     changedParts.add(file.part);
   }
 

@@ -21,13 +21,13 @@ const threadOrder = byText<Thread>(
   (thread) => thread.channel.source,
 );
 
-function threadsOf(channel: ChatChannel, messages: Message[]): Thread[] {
+function threadsOf({ channel, audience }: ChatChannel, messages: Message[]): Thread[] {
   const threads = new Map<string, Thread>();
   for (const message of messages.sort(oldestFirst)) {
     const id = message.threadId ?? message.id;
     const thread = threads.get(id);
     if (thread) thread.messages.push(message);
-    else threads.set(id, { ...channel, at: filedAt(message), messages: [message] });
+    else threads.set(id, { channel, audience, at: filedAt(message), messages: [message] });
   }
   return [...threads.values()];
 }

@@ -115,5 +115,7 @@ export function namesFrom(directory: Directory): Names {
 
 /** The keys that `Names.person` tries for these ids. */
 export function personKeys(source: string, ids: Iterable<string | null | undefined>): string[] {
-  return [...new Set(ids)].flatMap((id) => (id ? [`person:${source}:${id}`, `contact:${id}`] : []));
+  const keys: string[] = [];
+  for (const id of new Set(ids)) if (id) keys.push(`person:${source}:${id}`, `contact:${id}`);
+  return keys;
 }

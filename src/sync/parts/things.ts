@@ -39,7 +39,9 @@ export const loadTickets: Loader = async (reader, keys) => {
           ticket,
           name,
           openedByStaff: !!ticket.requesterEmail && finder.isStaff(ticket.requesterEmail),
-          comments: comments.map((comment, index) => ({ ...comment, audience: audiences[index] ?? 'internal' })),
+          comments: comments.map((comment, index) =>
+            Object.assign(comment, { audience: audiences[index] ?? 'internal' }),
+          ),
           names: namesFrom(directory),
         };
       },

@@ -1,0 +1,17 @@
+const KEPT = 5000;
+const LONGEST_KEPT = 200;
+
+/** Keeps a pure function's recent answers, for short texts that come again and again: names, addresses, hosts. */
+export function remembering<T extends NonNullable<unknown> | null>(answer: (text: string) => T): (text: string) => T {
+  const answers = new Map<string, T>();
+  return (text) => {
+    if (text.length > LONGEST_KEPT) return answer(text);
+    let known = answers.get(text);
+    if (known === undefined) {
+      if (answers.size >= KEPT) answers.clear();
+      known = answer(text);
+      answers.set(text, known);
+    }
+    return known;
+  };
+}
