@@ -39,12 +39,13 @@ export class Deletions {
         and exists (select 1 from seen where seen.source = ${source} and seen.key = doomed.key)`.execute(this.db.query);
   }
 
-  /** How many live records are waiting, or would go with their call. */
-  async count(source: string): Promise<number> {
+  /** How many live records are waiting, or would go with their call: all, or those that are to get one state. */
+  async count(source: string, state?: RecordState): Promise<number> {
+    const waiting = sql`source = ${source} ${state === undefined ? sql`` : sql`and state = ${state}`}`;
     const { rows } = await sql<{ count: number }>`
       select count(*) as count from records where state = ${RecordState.live} and key in (
-        select key from doomed where source = ${source}
-        union select 'transcript' || substr(key, 5) from doomed where source = ${source} and key like 'call:%')`.execute(
+        select key from doomed where ${waiting}
+        union select 'transcript' || substr(key, 5) from doomed where ${waiting} and key like 'call:%')`.execute(
       this.db.query,
     );
     return Number(rows[0]?.count);

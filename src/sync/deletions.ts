@@ -1,16 +1,13 @@
-import { GreppableError } from '../model/errors.js';
+import type { SourceSettings } from '../config/load.js';
 import { parseKey } from '../model/keys.js';
 import type { Store } from '../store/store.js';
 import type { DoomedRow, RecordRow } from '../store/tables.js';
 import { type Change, liveVersion, noteChanges } from './changes.js';
 import { confirmCursors, rewindCursors } from './cursors.js';
+import { objection } from './deletion-guard.js';
 import { parseLink } from './link-step.js';
 import { isOlder } from './merge.js';
 import type { Run } from './run.js';
-
-const ALWAYS_ALLOWED = 10;
-
-export class TooManyDeletions extends GreppableError {}
 
 const transcriptOf = (row: DoomedRow): DoomedRow[] =>
   row.key.startsWith('call:') ? [{ ...row, key: row.key.replace('call:', 'transcript:') }] : [];
@@ -46,23 +43,19 @@ export async function bury(run: Run, store: Store, source: string, named: readon
 }
 
 /** Carries out a source's waiting deletions, unless they are so many that a mistake is likelier. */
-export async function settleDeletions(run: Run, source: string, allowDeletes: boolean): Promise<number> {
-  const { deletions, records } = run.store;
+export async function settleDeletions(run: Run, settings: SourceSettings, allowDeletes: boolean): Promise<number> {
+  const { deletions } = run.store;
+  const source = settings.name;
   await deletions.spareSeen(source);
   await deletions.forgetSeen(source);
-  const doomed = await deletions.count(source);
-  if (doomed > ALWAYS_ALLOWED && !allowDeletes) {
-    const { count } = await records.census(source);
-    if (doomed * 2 > count) {
-      // The next pull must meet the same deletions again, to refuse or to allow them.
-      await run.store.transaction(async (store) => {
-        await rewindCursors(store, source);
-        await store.deletions.spareAll(source);
-      });
-      throw new TooManyDeletions(
-        `this would remove ${doomed} of its ${count} records, so none was removed. A partial export or a lost permission looks the same; if they are really gone, sync again with --allow-deletes.`,
-      );
-    }
+  const refusal = allowDeletes ? undefined : await objection(run.store, settings);
+  if (refusal) {
+    // The next pull must meet the same deletions again, to refuse or to allow them.
+    await run.store.transaction(async (store) => {
+      await rewindCursors(store, source);
+      await store.deletions.spareAll(source);
+    });
+    throw refusal;
   }
   let removed = 0;
   for (let rows = await deletions.next(source); rows.length > 0; rows = await deletions.next(source)) {

@@ -9,6 +9,7 @@ import type { Store } from '../store/store.js';
 import { RecordState } from '../store/tables.js';
 import { type Change, liveVersion, noteChanges, type Version } from './changes.js';
 import { moveCursors } from './cursors.js';
+import { countArrivals } from './deletion-guard.js';
 import { mergeRecords, revives } from './merge.js';
 import type { Run } from './run.js';
 
@@ -104,6 +105,7 @@ async function storeRecords(
   const changed = [...changes.values()];
   await store.records.put(changed.map(({ after }) => after.row));
   await noteChanges(run, store, source, changed);
+  await countArrivals(store, source, changed.filter(({ before }) => !before).length);
   return result;
 }
 

@@ -4,7 +4,8 @@ import { sha256 } from '../model/digest.js';
 import { GreppableError, messageOf } from '../model/errors.js';
 import type { Input } from '../model/input.js';
 import { apiContext, hasCredentials, routesTo, sourceContext } from './context.js';
-import { settleDeletions, TooManyDeletions } from './deletions.js';
+import { arrivals, TooManyDeletions } from './deletion-guard.js';
+import { settleDeletions } from './deletions.js';
 import { ingest } from './ingest.js';
 import { emptySourceReport, type SourceReport } from './report.js';
 import { breathe, type Run } from './run.js';
@@ -39,6 +40,7 @@ const RULE_SKIPS_NAMED = 50;
 class Pull {
   readonly report: SourceReport;
   swept = false;
+  refused = false;
   handedOver: SourceReport | undefined;
   private readonly problems: string[] = [];
   private ruleSkips = 0;
@@ -71,11 +73,13 @@ class Pull {
   }
 
   private async settle(): Promise<void> {
-    const { name } = this.source;
     try {
-      this.report.deleted += await settleDeletions(this.run, name, this.options.allowDeletes);
+      this.report.deleted += await settleDeletions(this.run, this.source, this.options.allowDeletes);
     } catch (error) {
-      if (error instanceof TooManyDeletions) this.swept = false;
+      if (error instanceof TooManyDeletions) {
+        this.swept = false;
+        this.refused = true;
+      }
       throw error;
     }
   }
@@ -176,6 +180,7 @@ export async function pullSource(run: Run, source: SourceSettings, options: Pull
   const pull = new Pull(run, source, options);
   await pull.perform(status);
   if (pull.handedOver) return pull.handedOver;
+  if (!pull.refused) await arrivals(run.store).remove([source.name]);
 
   const at = options.now.toISOString();
   const { errors } = pull.report;

@@ -60,6 +60,27 @@ describe('deletions', () => {
     expect(ticketFiles(tree)).toHaveLength(5);
   });
 
+  test("a listing of another org's records, however many, does not replace the stored ones unasked", async () => {
+    const tree = scriptedTree();
+    await tree.put(tickets(30));
+    const records = tickets(100).slice(30);
+    const foreign = { crm: [{ records, present: records, complete: [{ kind: 'ticket' }] }] };
+    for (const _attempt of [1, 2]) {
+      const { errors } = (await tree.run(foreign)).sources[0];
+      expect(errors).toEqual([expect.stringMatching(/30 of the 30 records that it had before.*--allow-deletes/)]);
+    }
+    expect((await tree.run(foreign, { allowDeletes: true })).sources[0].deleted).toBe(30);
+    expect((await tree.run(listing(records.slice(20)))).sources[0]).toMatchObject({ errors: [], deleted: 20 });
+  });
+
+  test('what a stopped first sync read may have vanished when it goes on', async () => {
+    const tree = scriptedTree();
+    const stop = new AbortController();
+    const first = tree.run({ crm: [{ records: tickets(50) }] }, { signal: stop.signal, onEvent: () => stop.abort() });
+    await expect(first).rejects.toThrow('aborted');
+    expect((await tree.run(listing(tickets(35)))).sources[0]).toMatchObject({ errors: [], deleted: 15 });
+  });
+
   test('a refusal takes the cursor back, so that the next run meets the same deletions', async () => {
     const tree = scriptedTree();
     await tree.run({ crm: [{ records: tickets(30), cursors: { page: 1 } }] });
