@@ -4,13 +4,13 @@ import { availableParallelism, totalmem } from 'node:os';
 import { Worker } from 'node:worker_threads';
 import { GreppableError, messageOf } from '../../src/model/errors.js';
 import { type Limits, MEGABYTE } from '../../src/model/limits.js';
+import { timerMs } from '../shared/timer.js';
 import type { Jobs } from './jobs.js';
 
 /** An engine's memory never shrinks, so a thread that has held a file of this size is replaced. */
 const RETIRE_AFTER_BYTES = 32 * MEGABYTE;
 const THREAD_BYTES = 256 * MEGABYTE;
 const START_SECONDS = 120;
-const LONGEST_TIMER = 2 ** 31 - 1;
 
 /** A small container may see every core of its host. */
 function threadCount(): number {
@@ -86,7 +86,7 @@ export class Pool {
 
   async #ask(worker: Worker, job: { name: string; bytes: Uint8Array }): Promise<unknown> {
     const late = new AbortController();
-    const timer = setTimeout(() => late.abort(), Math.min(this.limits.pdfSeconds * 1000, LONGEST_TIMER));
+    const timer = setTimeout(() => late.abort(), timerMs(this.limits.pdfSeconds));
     try {
       worker.postMessage({ ...job, spareBytes: Math.max(this.limits.fileMegabytes * MEGABYTE, THREAD_BYTES) });
       const output = await this.#answer(worker, late.signal);

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import pRetry from 'p-retry';
 import type { RequestPolicy } from '../../src/model/connector.js';
 import { codeOf, GreppableError } from '../../src/model/errors.js';
+import { timerMs } from './timer.js';
 
 /** An `ApiContext` is one. */
 export interface RequestContext {
@@ -34,7 +35,6 @@ export class WaitTooLong extends GreppableError {
 const NETWORK_CODE =
   /^(?:ECONN|ENET|EHOST|ETIMEDOUT|EPIPE|ENOTFOUND|EAI_AGAIN|UND_ERR_(?!INVALID_ARG)|HPE_|Z_|ERR_STREAM_PREMATURE_CLOSE)/;
 const TLS_CODE = /CERT|^ERR_(?:TLS|SSL)_|^UNABLE_TO_/;
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /**
  * The one retry layer: turn a client's own retries off and make each request inside `attempt`, reading and checking
@@ -99,8 +99,6 @@ export function retryAfterSeconds(value: unknown, replyDate?: unknown): number |
   const seconds = (Date.parse(text) - Date.parse(String(replyDate))) / 1000;
   return Number.isNaN(seconds) ? undefined : Math.max(0, seconds);
 }
-
-const timerMs = (seconds: number): number => Math.min(Math.ceil(seconds * 1000), LONGEST_TIMER_MS);
 
 /** A race, because some clients ignore the signal or stop their own clock once the headers are in. */
 async function withDeadline<T>(
