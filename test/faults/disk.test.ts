@@ -5,7 +5,7 @@ import Sqlite from 'better-sqlite3';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { greppable, MAIN } from '../support/cli.js';
 import { readTree, tempDir, writeFiles, zipOf } from '../support/files.js';
-import { exportsOf } from './company.js';
+import { exportsForTwoThreads, exportsOf } from './company.js';
 
 let args;
 let clean;
@@ -20,13 +20,8 @@ const canMount = spawnSync('unshare', ['-rm', 'mount', '-t', 'tmpfs', 'none', te
 const NO_STACK = /\n +at |GREPPABLE_DEBUG/;
 
 describe('on a file system of its own', () => {
-  // The script runs in a private mount namespace, with the sync command as "$@", and ends by copying out the tree.
-  test.for([
-    ['the tree fills its disk', 'tree', 'size=200k', /Cannot update .*The disk is full/],
-    ['the state fills its disk', '.greppable', 'size=300k', /The state in .*the disk is full/],
-    ['the tree is read-only', 'tree', 'ro', /Cannot update .*read-only/],
-    ['the state is read-only', '.greppable', 'ro', /The state in .*cannot be written/],
-  ])('%s: a clear message, and the next sync finishes', ([, folder, options, message], { skip }) => {
+  /** Syncs with one folder mounted so, and then with room to write, in a private mount namespace. Gives the tree. */
+  function failsThenFinishes(args, [, folder, options, message], skip) {
     skip(!canMount, 'needs unshare and user namespaces, to mount a small file system');
     const dir = tempDir();
     mkdirSync(join(dir, folder));
@@ -40,7 +35,27 @@ describe('on a file system of its own', () => {
     expect([readFileSync(join(dir, 'status.txt'), 'utf8'), first]).toEqual(['1\n', expect.stringMatching(message)]);
     expect(first).not.toMatch(NO_STACK);
     expect(second.status, `${second.stderr}`).toBe(0);
-    expect(readTree(join(dir, 'copy'))).toEqual(clean);
+    return readTree(join(dir, 'copy'));
+  }
+
+  test.for([
+    ['the tree fills its disk', 'tree', 'size=200k', /Cannot update .*The disk is full/],
+    ['the state fills its disk', '.greppable', 'size=300k', /The state in .*the disk is full/],
+    ['the state fills its disk in the middle of a run', '.greppable', 'size=2m', /The state in .*the disk is full/],
+    ['the tree is read-only', 'tree', 'ro', /Cannot update .*read-only/],
+    ['the state is read-only', '.greppable', 'ro', /The state in .*cannot be written/],
+  ])('%s: a clear message, and the next sync finishes', (fault, { skip }) => {
+    expect(failsThenFinishes(args, fault, skip)).toEqual(clean);
+  });
+
+  test.for([
+    ['the tree fills its disk', 'tree', 'size=8m', /Cannot update .*The disk is full/],
+    ['the state fills its disk', '.greppable', 'size=12m', /The state in .*the disk is full/],
+  ])('%s while two threads write: the same', async (fault, { skip }) => {
+    const large = exportsForTwoThreads();
+    const out = join(tempDir(), 'tree');
+    await greppable(large(out));
+    expect(failsThenFinishes(large, fault, skip)).toEqual(readTree(out));
   });
 });
 

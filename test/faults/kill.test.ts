@@ -7,9 +7,10 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { greppable, MAIN } from '../support/cli.js';
 import { readTree, tempDir } from '../support/files.js';
-import { exportsOf } from './company.js';
+import { exportsForTwoThreads, exportsOf } from './company.js';
 
-const KILLS = Number(process.env.KILLS ?? 6);
+/** In all, over the two sizes. */
+const KILLS = Number(process.env.KILLS ?? 8);
 
 const everything = (dir) => readdirSync(dir, { recursive: true }).sort();
 
@@ -42,42 +43,59 @@ async function readBeside(child, out, versions) {
   return torn;
 }
 
-test(`a sync killed at ${KILLS} random moments shows no half file, and the next one finishes it`, {
-  timeout: 120_000 + KILLS * 60_000,
-}, async () => {
-  const days = [await exportsOf(40), await exportsOf(40, 45)];
-  const references = [];
-  for (const [index, args] of days.entries()) {
+/** Clean runs of a first sync, and of a later one that replaces and removes files. */
+async function cleanRuns(days) {
+  const runs = [];
+  for (const args of days) {
     const dir = tempDir();
-    if (index > 0) cpSync(references[0].dir, dir, { recursive: true });
+    const from = runs.at(-1)?.dir;
+    if (from) cpSync(from, dir, { recursive: true });
     const times = await timedSync(args(join(dir, 'tree')));
-    references.push({ dir, args, times, tree: readTree(join(dir, 'tree')) });
+    runs.push({ dir, from, args, times, tree: readTree(join(dir, 'tree')) });
   }
+  return runs;
+}
 
-  let killed = 0;
-  for (const [round, share] of fc
-    .sample(fc.noBias(fc.integer({ min: 0, max: 1000 })), { seed: 7, numRuns: KILLS })
-    .entries()) {
-    // Even rounds kill a first sync, odd ones a later sync that replaces and removes files.
-    const { args, times, tree, dir: clean } = references[round % 2];
-    const dir = tempDir();
-    const out = join(dir, 'tree');
-    if (round % 2) cpSync(references[0].dir, dir, { recursive: true });
+/** Sends the signal when this share of the run has passed, and syncs again. Says whether the run was still going. */
+async function interrupt({ args, from, times, tree, dir: clean }, earlierTree, share, signal) {
+  const dir = tempDir();
+  const out = join(dir, 'tree');
+  if (from) cpSync(from, dir, { recursive: true });
 
-    const child = spawn(process.execPath, [MAIN, ...args(out)], { stdio: ['ignore', 'ignore', 'pipe'] });
-    const reader = readBeside(child, out, [references[0].tree, tree]);
-    await once(child.stderr, 'data');
-    await sleep(((times.end - times.reading) * share) / 1000);
-    child.kill('SIGKILL');
-    expect(await reader).toEqual([]);
-    if (child.signalCode) killed++;
+  const child = spawn(process.execPath, [MAIN, ...args(out)], { stdio: ['ignore', 'ignore', 'pipe'] });
+  const reader = readBeside(child, out, [earlierTree, tree]);
+  await once(child.stderr, 'data');
+  await sleep((times.end - times.reading) * share);
+  child.kill(signal);
+  expect(await reader).toEqual([]);
 
-    const next = await greppable(args(out));
-    expect(next.status, next.stderr).toBe(0);
-    expect(readTree(out)).toEqual(tree);
-    expect(everything(dir)).toEqual(everything(clean));
-    rmSync(dir, { recursive: true });
-  }
-  if (process.env.KILLS) console.log(`${killed} of ${KILLS} runs were still going when killed`);
-  expect(killed).toBeGreaterThan(0);
-});
+  const next = await greppable(args(out));
+  expect(next.status, next.stderr).toBe(0);
+  expect(readTree(out)).toEqual(tree);
+  expect(everything(dir)).toEqual(everything(clean));
+  rmSync(dir, { recursive: true });
+  return child.exitCode !== 0;
+}
+
+const company = async () => [await exportsOf(40), await exportsOf(40, 45)];
+const twoThreads = () => [exportsForTwoThreads(), exportsForTwoThreads(1)];
+
+test.for([
+  ['SIGKILL', KILLS / 2, 'one thread', company],
+  ['SIGKILL', KILLS / 2, 'two threads', twoThreads],
+  ['SIGTERM', 2, 'two threads', twoThreads],
+])(
+  '%s at %i random moments of a sync on %s shows no half file, and the next sync finishes it',
+  { timeout: 180_000 + KILLS * 60_000 },
+  async ([signal, wanted, , days]) => {
+    const runs = await cleanRuns(await days());
+    // A moment after the run's end does not count.
+    const shares = fc.sample(fc.noBias(fc.integer({ min: 0, max: 1000 })), { seed: 7, numRuns: wanted * 10 });
+    let hits = 0;
+    for (const share of shares) {
+      if (await interrupt(runs[hits % 2], runs[0].tree, share / 1000, signal)) hits++;
+      if (hits >= wanted) break;
+    }
+    expect(hits).toBeGreaterThanOrEqual(wanted);
+  },
+);

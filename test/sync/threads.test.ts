@@ -6,23 +6,8 @@ import { sync } from '../../src/index.js';
 import { memoryInput } from '../../src/input/open.js';
 import { syncInMemory } from '../../src/sync/memory.js';
 import { readTree, tempDir, writeFiles } from '../support/files.js';
+import { TICKETS, ticketExport } from '../support/tickets.js';
 
-const ACCOUNTS = 20;
-const TICKETS = 3000;
-const SECRET = 'hunter2-4f9a1c';
-
-const id = (prefix, number) => prefix + String(number).padStart(12, '0');
-const csv = (header, length, row) => [header, ...Array.from({ length }, (_, index) => row(index))].join('\n');
-
-const exported = (shift = 0) => ({
-  'Account.csv': csv('Id,Name', ACCOUNTS, (n) => `${id('001', n)},Company ${n}`),
-  'Case.csv': csv(
-    'Id,CaseNumber,AccountId,Subject,Description,Status,CreatedDate',
-    TICKETS,
-    (n) =>
-      `${id('500', n)},${n},${id('001', (n + shift) % ACCOUNTS)},Fault ${n},password: ${SECRET},New,2024-01-15T09:30:00Z`,
-  ),
-});
 const config = { timezone: 'Asia/Tokyo', sources: { salesforce: { export: 'crm' } } };
 
 async function onOneThread(files) {
@@ -32,7 +17,7 @@ async function onOneThread(files) {
 
 function workspace() {
   const cwd = tempDir();
-  writeFiles(join(cwd, 'crm'), exported());
+  writeFiles(join(cwd, 'crm'), ticketExport());
   const threads = [];
   const onWorker = (worker) => threads.push(worker);
   process.on('worker', onWorker);
@@ -50,12 +35,12 @@ describe.skipIf(availableParallelism() < 2)('a large queue, shared with a second
     const { cwd, threads, tree, sync } = workspace();
     const { files } = await sync();
     expect(threads).toHaveLength(1);
-    expect(readTree(tree)).toEqual(await onOneThread(exported()));
+    expect(readTree(tree)).toEqual(await onOneThread(ticketExport()));
     expect(files.written).toBe(Object.keys(readTree(tree)).length);
 
-    writeFiles(join(cwd, 'crm'), exported(1));
+    writeFiles(join(cwd, 'crm'), ticketExport(1));
     await sync();
-    expect(readTree(tree)).toEqual(await onOneThread(exported(1)));
+    expect(readTree(tree)).toEqual(await onOneThread(ticketExport(1)));
     expect((await sync()).files).toEqual({ written: 0, removed: 0 });
     expect(threads).toHaveLength(2);
   }, 120_000);
@@ -68,7 +53,7 @@ describe.skipIf(availableParallelism() < 2)('a large queue, shared with a second
     expect(threads.map(({ threadId }) => threadId)).toEqual([-1]);
 
     await sync();
-    expect(readTree(tree)).toEqual(await onOneThread(exported()));
+    expect(readTree(tree)).toEqual(await onOneThread(ticketExport()));
   }, 120_000);
 
   test('reports what either thread found in its way, and a rehearsal starts none', async () => {
@@ -81,7 +66,7 @@ describe.skipIf(availableParallelism() < 2)('a large queue, shared with a second
     expect(warnings.filter((warning) => /ticket_\d+\.md was not written/.test(warning))).toHaveLength(TICKETS);
     rmSync(join(tree, 'customers'));
     await sync();
-    expect(readTree(tree)).toEqual(await onOneThread(exported()));
+    expect(readTree(tree)).toEqual(await onOneThread(ticketExport()));
   }, 120_000);
 });
 
@@ -93,6 +78,15 @@ describe.skipIf(availableParallelism() < 2)('the larger of two large exports', (
   };
   const gong = { 'calls.json': `{ "calls": [{ "metaData": { "id": "1", "title": "Demo" } }] }${padding(5)}` };
   const config = { sources: { slack: { export: 'slack' }, gong: { export: 'gong' } } };
+
+  test('is read by the thread that goes on to share the writing', async () => {
+    const { cwd, threads, sync } = workspace();
+    writeFiles(join(cwd, 'slack'), slack);
+    writeFiles(join(cwd, 'gong'), gong);
+    const { files } = await sync({ config: { sources: { ...config.sources, salesforce: { export: 'crm' } } } });
+    expect(files.written).toBeGreaterThan(TICKETS);
+    expect(threads.map(({ threadId }) => threadId)).toEqual([-1]);
+  }, 120_000);
 
   test('is read in the second thread, with the same tree and report, and only once', async () => {
     const { cwd, threads, tree, sync } = workspace();
