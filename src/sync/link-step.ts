@@ -12,7 +12,7 @@ import { customerPart, partOf, planTask } from './parts/keys.js';
 import type { Run } from './run.js';
 import { drainShared, type Work } from './threads/batches.js';
 
-const LINKING = { size: 2000, step: 'linking', shareFrom: 30_000 };
+const LINKING = { size: 600, step: 'linking', shareFrom: 30_000 };
 
 export const parseLink = (row: LinkRow): Link => JSON.parse(row.data) as Link;
 
