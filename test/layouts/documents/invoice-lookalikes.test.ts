@@ -23,6 +23,10 @@ describe('an invoice with values that could be mistaken', () => {
     ['total', 'Invoice total | 214.00\nVAT included | 14.00\nTotal due | 214.00', 214],
     ['total', 'Retainer applied | 100.00\nAmount due | 300.00', null],
     ['total', 'Netto | Moms 25% | Att betala\n80,00 | 20,00 | 100,00', 100],
+    ['total', 'Total | $ 12 50', null],
+    ['total', 'Total | $1,250 50', null],
+    ['total', 'Total | 12 50 €', null],
+    ['total', 'Total | 12 500 €', 12500],
     ['sums_add_up', 'Subtotal | 50.00\nCredit card fee | 2.00\nTotal | 52.00', true],
   ])('has the right %s in: %s', (name, text, value) => {
     expect(invoiceTerms(linesOf(text))[name].value).toBe(value);

@@ -21,6 +21,8 @@ const LONGEST_LABEL = 70;
 const AROUND_AMOUNT = pattern`^(?:[\s:*=().]|${CURRENCY_SIGN}|ttc|only){0,12}$`;
 const RATE_OR_QUANTITY = pattern`^\(?[\d.,]{1,6} ?%\)?$|^(?:[\d.,]{1,9} ?)?(?:nos|pcs|pieces|units?|items?|hrs|kgs?|stk|ea)\.?$`;
 const BASE_FOLLOWS = /(?:% ?\)?|\b(?:tax|vat|mwst|ust|btw|tva|iva)\.?) \(?(?:on|of|auf|von|aus|over|sur|sobre|su)$/i;
+/** `$ 12 50`: raised cents, or a point that OCR lost. Neither number is the amount. */
+const LOOSE_CENTS = pattern`\d(?<![.,]\d\d?) \d\d(?: ?${CURRENCY_SIGN})?$`;
 
 function kindOf(label: string): AmountKind {
   if (label.length > LONGEST_LABEL) return 'other';
@@ -38,8 +40,10 @@ function tidyLabel(text: string): string {
 /** A cell's amounts. A bare whole number counts only where it ends the cell, and the parts of a date never do. */
 function cellAmounts({ text }: Cell, thousandths: boolean): PrintedAmount[] {
   const dates = datesIn(text);
+  const doubtfulFrom = LOOSE_CENTS.exec(text)?.index ?? Infinity;
   return amountsIn(text, thousandths).filter(
     ({ index, end, money }) =>
+      end <= doubtfulFrom &&
       !dates.some((date) => index < date.end && end > date.index) &&
       (money || (end === text.length && end - index < 8 && /^$|(?::|\btotal) ?$/i.test(text.slice(0, index)))),
   );
