@@ -7,7 +7,7 @@ import { personMet } from './people.js';
 import { instantOf, messageId } from './ts.js';
 import { faultOf, WireMessage } from './wire.js';
 
-export const BATCH_SIZE = 1000;
+const BATCH_SIZE = 1000;
 
 export function* inBatches(records: SourceRecord[]): Generator<Batch> {
   for (let at = 0; at < records.length; at += BATCH_SIZE) yield { records: records.slice(at, at + BATCH_SIZE) };

@@ -2,12 +2,15 @@ import type { Batch, ExportContext, Skipped } from '../../src/model/connector.js
 import { GreppableError } from '../../src/model/errors.js';
 import type { InputFile } from '../../src/model/input.js';
 import { ChannelChoice, channelName, toChannel } from './channels.js';
-import { BATCH_SIZE, Collector, inBatches } from './collector.js';
+import { Collector, inBatches } from './collector.js';
 import type { SlackConfig } from './config.js';
 import { dropExcluded } from './excluded.js';
 import { Catalog, type Folder } from './export-catalog.js';
 import { failureOf, readItems } from './export-json.js';
 import { listedPeople } from './people.js';
+
+/** Every commit rewrites the index pages of each channel in it, and an export has no cursor that needs frequent ones. */
+const MESSAGES_A_BATCH = 3000;
 
 interface Tally extends Folder {
   /** Why it is left out, if it is. */
@@ -64,7 +67,7 @@ export async function* readExport(context: ExportContext<SlackConfig>): AsyncGen
     for (const [index, value] of values.entries()) {
       if (!collector.add(id, value, () => `${file.label}, message ${index + 1}`)) tally.damaged = true;
       else if (tally.messages++ === 0 && tally.origin !== 'listed') yield derived(tally, context);
-      if (collector.size >= BATCH_SIZE) yield flush();
+      if (collector.size >= MESSAGES_A_BATCH) yield flush();
     }
   }
   yield flush();
