@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { localIso, localMonth, monthRange } from '../../src/model/time.js';
+import { instantAt, localDay, localIso, localMinute, localMonth, monthRange } from '../../src/model/time.js';
 
 const zone = fc.constantFrom(
   'UTC',
@@ -35,5 +35,26 @@ test('a local time agrees with Intl, names the same instant, and lies in its mon
         ['2023-10-15T00:00:00.000Z', 'America/Asuncion'],
       ],
     },
+  );
+});
+
+test('instantAt writes what toISOString does, in whatever order the times come', () => {
+  const time = fc.oneof(fc.date({ noInvalidDate: true }).map(Number), fc.integer({ min: -2e8, max: 2e8 }));
+  fc.assert(
+    fc.property(time, (each) => instantAt(each) === new Date(each).toISOString()),
+    { seed: 5, numRuns: 2000 },
+  );
+  expect(() => instantAt(Number.NaN)).toThrow(RangeError);
+});
+
+test('the minute and the day are those of the local time, and a bare day stays one', () => {
+  fc.assert(
+    fc.property(instant, zone, (at, timeZone) => {
+      const local = localIso(at, timeZone);
+      expect(localMinute(at, timeZone)).toBe(local.slice(0, 16).replace('T', ' '));
+      expect(localDay(at, timeZone)).toBe(local.slice(0, 10));
+      expect(localMinute(at.slice(0, 10), timeZone)).toBe(at.slice(0, 10));
+    }),
+    { seed: 6 },
   );
 });
