@@ -8,7 +8,7 @@ const ALWAYS_ALLOWED = 10;
 
 export class TooManyDeletions extends GreppableError {}
 
-/** How many records each source has gained since a pull of it last ended without a refusal. */
+/** How many records each source has gained since a pull of it last ended without an error. */
 export const arrivals = (store: Store): Entries<number> => store.entries('arrivals');
 
 export async function countArrivals(store: Store, source: string, count: number): Promise<void> {
@@ -34,7 +34,8 @@ export async function objection(store: Store, source: SourceSettings): Promise<T
   // A file's id is its path, so moving a folder rightly replaces all of them.
   if (connector.readsFolder) return undefined;
   const earlier = count - ((await arrivals(store).get(name)) ?? 0);
-  const replaced = Math.min(earlier, await store.deletions.count(name, RecordState.vanished));
-  if (!isMost(replaced, earlier)) return undefined;
-  return refusal(`${replaced} of the ${earlier} records that it had before`, "Another org's or a sandbox's data");
+  const vanished = await store.deletions.count(name, RecordState.vanished);
+  if (!isMost(Math.min(earlier, vanished), earlier)) return undefined;
+  const what = `${vanished} records, and it had ${earlier} before the latest ones arrived`;
+  return refusal(what, "Another org's or a sandbox's data");
 }

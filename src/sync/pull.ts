@@ -40,7 +40,6 @@ const RULE_SKIPS_NAMED = 50;
 class Pull {
   readonly report: SourceReport;
   swept = false;
-  refused = false;
   handedOver: SourceReport | undefined;
   private readonly problems: string[] = [];
   private ruleSkips = 0;
@@ -76,10 +75,7 @@ class Pull {
     try {
       this.report.deleted += await settleDeletions(this.run, this.source, this.options.allowDeletes);
     } catch (error) {
-      if (error instanceof TooManyDeletions) {
-        this.swept = false;
-        this.refused = true;
-      }
+      if (error instanceof TooManyDeletions) this.swept = false;
       throw error;
     }
   }
@@ -180,10 +176,10 @@ export async function pullSource(run: Run, source: SourceSettings, options: Pull
   const pull = new Pull(run, source, options);
   await pull.perform(status);
   if (pull.handedOver) return pull.handedOver;
-  if (!pull.refused) await arrivals(run.store).remove([source.name]);
 
   const at = options.now.toISOString();
   const { errors } = pull.report;
+  if (errors.length === 0) await arrivals(run.store).remove([source.name]);
   const more = errors.length > 1 ? ` (and ${errors.length - 1} more)` : '';
   await statuses.set(source.name, {
     ...status,

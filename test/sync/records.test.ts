@@ -65,10 +65,10 @@ describe('deletions', () => {
     await tree.put(tickets(30));
     const records = tickets(100).slice(30);
     const foreign = { crm: [{ records, present: records, complete: [{ kind: 'ticket' }] }] };
-    for (const _attempt of [1, 2]) {
-      const { errors } = (await tree.run(foreign)).sources[0];
-      expect(errors).toEqual([expect.stringMatching(/30 of the 30 records that it had before.*--allow-deletes/)]);
-    }
+    const refused = [expect.stringMatching(/remove 30 records, and it had 30 before.*--allow-deletes/)];
+    await tree.run({ crm: [{ records }, () => Promise.reject(new Error('connection reset'))] });
+    expect((await tree.run(foreign)).sources[0].errors).toEqual(refused);
+    expect((await tree.run(foreign)).sources[0].errors).toEqual(refused);
     expect((await tree.run(foreign, { allowDeletes: true })).sources[0].deleted).toBe(30);
     expect((await tree.run(listing(records.slice(20)))).sources[0]).toMatchObject({ errors: [], deleted: 20 });
   });
