@@ -88,6 +88,17 @@ describe.skipIf(availableParallelism() < 2)('the larger of two large exports', (
     expect(threads.map(({ threadId }) => threadId)).toEqual([-1]);
   }, 120_000);
 
+  test('fails alone when its thread dies, and a new thread shares the writing', async () => {
+    const { cwd, threads, sync } = workspace();
+    writeFiles(join(cwd, 'slack'), slack);
+    writeFiles(join(cwd, 'gong'), gong);
+    process.once('worker', (worker) => void worker.terminate());
+    const report = await sync({ config: { sources: { ...config.sources, salesforce: { export: 'crm' } } } });
+    expect(report.sources.filter(({ errors }) => errors.length > 0).map(({ name }) => name)).toEqual(['slack']);
+    expect(report.files.written).toBeGreaterThan(TICKETS);
+    expect(threads).toHaveLength(2);
+  }, 120_000);
+
   test('is read in the second thread, with the same tree and report, and only once', async () => {
     const { cwd, threads, tree, sync } = workspace();
     writeFiles(join(cwd, 'slack'), slack);

@@ -18,6 +18,7 @@ function errorOf({ name, message, code, stack }: Extract<Message, { type: 'faile
 
 /** A thread with its own connection to the state. It does one job at a time, and ends with the first that fails. */
 class SecondThread {
+  hasEnded = false;
   private readonly worker: Worker;
   /** Gives the reason, once the thread has closed its connection. */
   private readonly ended: Promise<unknown>;
@@ -48,6 +49,7 @@ class SecondThread {
     });
     this.ended = new Promise((resolve) => {
       this.worker.on('exit', () => {
+        this.hasEnded = true;
         signal.removeEventListener('abort', stop);
         resolve(signal.aborted ? signal.reason : failure);
       });
@@ -93,6 +95,7 @@ export function inSecondThread(run: Run, job: Job): Promise<Outcome> {
   const place = kept.get(run);
   if (!place) return keepingSecondThread(run, () => inSecondThread(run, job));
   run.signal.throwIfAborted();
-  place.thread ??= new SecondThread(run);
+  // One that died on a source, as when it runs out of memory, fails only that source.
+  if (!place.thread || place.thread.hasEnded) place.thread = new SecondThread(run);
   return place.thread.perform(job);
 }
