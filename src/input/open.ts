@@ -18,10 +18,15 @@ export interface OpenInput extends Input {
   close(): void;
 }
 
-/** A listing of up to this many files is kept for the passes that follow, at about 400 bytes each. */
+/** A listing of fewer files than this is kept for the passes that follow, at about 400 bytes each. */
 const LISTING_KEPT = 50_000;
 
-export function openInput(path: string, options: InputOptions & WalkOptions): OpenInput {
+interface OpenOptions extends InputOptions, WalkOptions {
+  /** People add and remove files while it is read, so each pass lists it anew. */
+  isLive?: boolean | undefined;
+}
+
+export function openInput(path: string, options: OpenOptions): OpenInput {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats) throw new GreppableError(`${path} does not exist. Check the path, or that its disk is mounted.`);
   if (!stats.isDirectory() && !stats.isFile()) {
@@ -33,12 +38,12 @@ export function openInput(path: string, options: InputOptions & WalkOptions): Op
   let size = 0;
 
   function* walkAndKeep(): Iterable<DiskFile> {
-    let kept: DiskFile[] | undefined = [];
+    const kept: DiskFile[] = [];
     for (const file of walk(path, options)) {
-      if (kept && kept.push(file) > LISTING_KEPT) kept = undefined;
+      if (kept.length < LISTING_KEPT) kept.push(file);
       yield file;
     }
-    listing = kept;
+    listing = kept.length < LISTING_KEPT && !options.isLive ? kept : undefined;
   }
   const onDisk = (): Iterable<DiskFile> => listing ?? walkAndKeep();
 

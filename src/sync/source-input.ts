@@ -19,6 +19,7 @@ export async function openSourceInput(
   return openInput(path, {
     encoding,
     limits,
+    isLive: source.connector.readsFolder,
     isOutput: (location) => location === tree,
     onLink: (location) =>
       run.warn(`${source.name}: ${location} is a link to a folder, or out of the input, and is not followed.`),

@@ -1,4 +1,4 @@
-import { symlinkSync } from 'node:fs';
+import { rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { openInput } from '../../src/input/open.js';
@@ -85,4 +85,14 @@ test.each([
   const paths = [saved('e.zip', await zipOf(files)), ...(inFolderToo ? [writeFiles(tempDir(), files)] : [])];
   for (const path of paths)
     await expect(read(path, { limits: { [key]: limit } })).rejects.toThrow(`limits.${key} (${limit})`);
+});
+
+test('a live folder is listed anew for each pass', async () => {
+  const dir = writeFiles(tempDir(), { 'a.md': 'a', 'b.md': 'b' });
+  const input = openInput(dir, { limits: Limits.parse({}), isLive: true });
+  await input.fingerprint();
+  rmSync(join(dir, 'a.md'));
+  const paths = [];
+  for await (const { path } of input.files()) paths.push(path);
+  expect(paths).toEqual(['b.md']);
 });
