@@ -9,8 +9,10 @@ export function remembering<T extends NonNullable<unknown> | null>(answer: (text
     let known = answers.get(text);
     if (known === undefined) {
       if (answers.size >= KEPT) answers.clear();
-      known = answer(text);
-      answers.set(text, known);
+      // A text that was cut from a file would keep all of that in memory.
+      const copy = JSON.parse(JSON.stringify(text)) as string;
+      known = answer(copy);
+      answers.set(copy, known);
     }
     return known;
   };
