@@ -28,9 +28,10 @@ function lists(part: CustomerPart | LoosePart, records: CrmRecord[]): List[] {
   const byName = new Map<string, List>();
   for (const record of inReadingOrder(records)) {
     const name = listName(record).normalize('NFC');
-    if (byName.get(name)?.records.push(record)) continue;
     const title = record.kind === 'object' ? `${record.type} records` : TITLES[record.kind];
-    byName.set(name, { path: crmPath(part, record), title, source: record.source, records: [record] });
+    const list = byName.get(name) ?? { path: crmPath(part, record), title, source: record.source, records: [] };
+    list.records.push(record);
+    byName.set(name, list);
   }
   return [...byName.values()];
 }

@@ -4,10 +4,12 @@ const LINE_BREAK = /\r\n|[\n\v\f\r\x1c-\x1e\x85\u2028\u2029]/;
 /** A NUL makes grep call a file binary; escapes and direction overrides make a line show other than it reads. */
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are the characters to find
 const UNPRINTABLE = /[\0-\x08\x0e-\x1b\x1f\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069\ufeff]/g;
-/** Most text has none of the above and none of the phrases below, and one search says so. */
-const TROUBLE = /[^ -~\xa0-\u2027\u202f-\u2065\u206a-\ufefe\uff00-\uffff]|status: |## R/;
-/** Nor has most text of several lines anything but plain line feeds. */
-const TROUBLE_BUT_LINE_FEEDS = new RegExp(TROUBLE.source.replace('[^', '[^\\n'));
+const PRINTABLE = String.raw` -~\xa0-\u2027\u202f-\u2065\u206a-\ufefe\uff00-\uffff`;
+/** How each of the phrases below begins. */
+const MARKER = /status: |## R/;
+/** Most text has none of the above and no marker, and one search says so. */
+const TROUBLE = new RegExp(`[^${PRINTABLE}]|${MARKER.source}`);
+const TROUBLE_BUT_LINE_FEEDS = new RegExp(`[^\\n${PRINTABLE}]|${MARKER.source}`);
 /** Phrases that the documented greps look for anywhere in a line. */
 const TICKET_STATUS = /status(?=: (?:open|pending|resolved))/g;
 const RESOLUTION_HEADING = /#(?=# Resolution)/g;
@@ -22,7 +24,7 @@ type Text = string | null | undefined;
 
 /** Breaks up the phrases that the documented greps look for: `status : resolved`, `#\# Resolution`. */
 export function withoutMarkers(line: string): string {
-  if (!line.includes('status: ') && !line.includes('## R')) return line;
+  if (!MARKER.test(line)) return line;
   return line.replace(TICKET_STATUS, 'status ').replace(RESOLUTION_HEADING, '#\\');
 }
 

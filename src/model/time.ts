@@ -30,7 +30,7 @@ export const twoDigits = (value: number): string => TWO_DIGITS[value] ?? String(
 
 let lastDay = { number: Number.NaN, text: '' };
 
-/** `toISOString`, several times as fast for times that come in order. */
+/** `toISOString` of whole milliseconds, several times as fast for times that come in order. */
 export function instantAt(time: number): string {
   const day = Math.floor(time / DAY);
   if (day !== lastDay.number) lastDay = { number: day, text: new Date(time).toISOString().slice(0, -13) };

@@ -89,7 +89,7 @@ export class Lookups {
   async resolve<Item, T>(items: readonly Item[], work: (item: Item, attempt: Attempt) => T): Promise<Resolved<T>[]> {
     const { records, facts } = this;
     const results: Resolved<T>[] = [];
-    for (let waiting = [...items.keys()]; waiting.length > 0; await this.fetchMissed()) {
+    for (let waiting = [...items.keys()]; waiting.length > 0; ) {
       waiting = waiting.filter((index) => {
         const directory = new Asking(records, facts);
         const warnings: string[] = [];
@@ -101,6 +101,7 @@ export class Lookups {
         if (!directory.missed) results[index] = { value, terms: directory.terms, warnings };
         return directory.missed;
       });
+      await this.fetchMissed();
     }
     for (const { known } of [records, facts]) if (known.size > KEPT) known.clear();
     return results;
