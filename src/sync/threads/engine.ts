@@ -6,7 +6,7 @@ type Setting = [flag: string, during: number, otherwise: number];
  * Where memory is plenty, V8 lets a heap reach four times what is live before it collects. Batches leave so much
  * garbage that this would be most of a sync's memory.
  */
-const HEAP: Setting[] = [['heap-growing-percent', 100, 0]];
+const HEAP: Setting[] = [['heap-growing-percent', 70, 0]];
 
 /**
  * A sync runs many functions for a second or two each. Node 20 has only the slow optimising compiler, which would take
