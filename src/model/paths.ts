@@ -13,8 +13,6 @@ export function pathSegment(text: string): string {
   if (PLAIN.test(text) && !WINDOWS_DEVICE.test(text)) return text;
   const name = text.normalize('NFC');
   const device = WINDOWS_DEVICE.test(name);
-  if (!device && PLAIN.test(name)) return name;
-
   const cleaned = name.replace(UNSAFE, '_').replace(/^[.\s-]|[.\s]$/g, '_');
   if (name !== '' && !device && cleaned === name && Buffer.byteLength(name) <= MAX_BYTES) return name;
 
