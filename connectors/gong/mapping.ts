@@ -83,21 +83,19 @@ export function toPerson(raw: unknown): RecordOf<'person'> {
 
 function toParty({ name, emailAddress, title, affiliation, speakerId, context }: wire.Party): Party {
   const side = keyword(affiliation);
-  const [contact] = mentions(context, 'contact') ?? [];
-  const [lead] = mentions(context, 'lead') ?? [];
-  const crm: RecordRef | null = contact
-    ? { kind: 'contact', id: contact.id }
-    : lead
-      ? { kind: 'lead', id: lead.id }
-      : null;
   return {
     name: clean(name) ?? null,
     email: clean(emailAddress) ?? null,
     title: clean(title) ?? null,
     affiliation: side === 'internal' ? 'Internal' : side === 'external' ? 'External' : 'Unknown',
     speakerId: speakerId ?? null,
-    crm,
+    crm: firstRef(context, 'contact') ?? firstRef(context, 'lead'),
   };
+}
+
+function firstRef(context: wire.Context, kind: 'contact' | 'lead'): RecordRef | null {
+  const first = mentions(context, kind)?.[0];
+  return first ? { kind, id: first.id } : null;
 }
 
 function mentions(context: wire.Context, type: string): Mention[] | undefined {
