@@ -2,6 +2,7 @@ import { basename, dirname, posix, resolve } from 'node:path';
 import type { z } from 'zod';
 import type { Batch } from '../../src/model/connector.js';
 import type { Input, InputFile } from '../../src/model/input.js';
+import { byText } from '../../src/model/order.js';
 import { channelName } from './channels.js';
 import { failureOf, readItems } from './export-json.js';
 import { faultOf, WireChannel, WireUser } from './wire.js';
@@ -15,6 +16,7 @@ const CHANNEL_LISTS: ReadonlyMap<string, Partial<WireChannel>> = new Map([
 const USER_LIST = /^(?:org_)?users\.json$/;
 const NOT_MESSAGES =
   /^(?:integration_logs|canvases|canvas_in_the_conversation|lists|file_conversations|huddle_transcripts|content_flags|teams|usergroups)\.json$/;
+const FILES_SORTED = 20_000;
 const DAY = /^\d{4}-\d\d-\d\d/;
 
 const folderKey = (name: string): string => name.normalize('NFC').toLowerCase();
@@ -25,6 +27,11 @@ export interface Folder {
   channel: WireChannel;
   /** `unlisted`: the export has lists and none names it. `bare`: there are no lists at all. */
   origin: 'listed' | 'unlisted' | 'bare';
+}
+
+interface DayFile {
+  file: InputFile;
+  folder: Folder;
 }
 
 /** The lists of an export: its users, its channels, and which channel a day file belongs to. */
@@ -55,8 +62,24 @@ export class Catalog {
     return this.#roots.size === 0 && this.userLists.length === 0;
   }
 
+  /**
+   * The files of messages, a stretch at a time by channel id. Folders come by name, and in that order each batch would
+   * land all over the store's indexes.
+   */
+  async *dayFiles(): AsyncIterable<DayFile> {
+    const byChannel = byText<DayFile>(({ folder }) => folder.channel.id);
+    let stretch: DayFile[] = [];
+    for await (const file of this.input.files()) {
+      const folder = this.#folderOf(file);
+      if (!folder || stretch.push({ file, folder }) < FILES_SORTED) continue;
+      yield* stretch.sort(byChannel);
+      stretch = [];
+    }
+    yield* stretch.sort(byChannel);
+  }
+
   /** Nothing when the file is not one of messages. */
-  folderOf(file: InputFile): Folder | undefined {
+  #folderOf(file: InputFile): Folder | undefined {
     const name = nameOf(file);
     if (!name.endsWith('.json') || CHANNEL_LISTS.has(name) || USER_LIST.test(name) || NOT_MESSAGES.test(name)) {
       return undefined;

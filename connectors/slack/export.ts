@@ -39,10 +39,8 @@ export async function* readExport(context: ExportContext<SlackConfig>): AsyncGen
     return batch;
   };
 
-  for await (const file of input.files()) {
+  for await (const { file, folder } of catalog.dayFiles()) {
     signal.throwIfAborted();
-    const folder = catalog.folderOf(file);
-    if (!folder) continue;
     const { id } = folder.channel;
     const tally = tallies.get(id) ?? {
       refusal: choice.refusal(folder.channel),

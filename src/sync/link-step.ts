@@ -6,13 +6,15 @@ import { Stage } from '../store/queue.js';
 import { parseRecord } from '../store/records.js';
 import type { Store } from '../store/store.js';
 import { type LinkRow, RecordState } from '../store/tables.js';
-import { Lookups } from './lookups.js';
+import { Lookups, type Resolved } from './lookups.js';
 import { moveTask } from './moves.js';
 import { customerPart, partOf, planTask } from './parts/keys.js';
 import type { Run } from './run.js';
 import { drainShared, type Work } from './threads/batches.js';
 
-const LINKING = { size: 600, step: 'linking', shareFrom: 30_000 };
+/** A commit rewrites most pages of the indexes, however few its things, so batches are large and only loading is not. */
+const LINKING = { size: 3000, step: 'linking', shareFrom: 30_000 };
+const LOADED_AT_ONCE = 250;
 
 export const parseLink = (row: LinkRow): Link => JSON.parse(row.data) as Link;
 
@@ -113,12 +115,19 @@ function firstAskedFor(key: string, thing: Thing): string | null {
   return 'about' in thing && thing.about ? keyOf(thing.source, thing.about) : null;
 }
 
-async function linkBatch(run: Run, lookups: Lookups, stage: Stage, keys: string[]): Promise<void> {
+async function linksOf(run: Run, lookups: Lookups, keys: readonly string[]): Promise<Resolved<LinkRow>[]> {
   const things = [...(await loadThings(run.store, keys))];
   await lookups.preload(things.map(([key, thing]) => firstAskedFor(key, thing)).filter((key) => key !== null));
-  const results = await lookups.resolve(things, ([key, thing], { directory, warn }) =>
+  return lookups.resolve(things, ([key, thing], { directory, warn }) =>
     linkRow(key, thing, linkOf(new Finder(directory, run.rules, warn), thing)),
   );
+}
+
+async function linkBatch(run: Run, lookups: Lookups, stage: Stage, keys: string[]): Promise<void> {
+  const results: Resolved<LinkRow>[] = [];
+  for (let start = 0; start < keys.length; start += LOADED_AT_ONCE) {
+    results.push(...(await linksOf(run, lookups, keys.slice(start, start + LOADED_AT_ONCE))));
+  }
   for (const { warnings } of results) for (const warning of warnings) run.warn(warning);
 
   const old = await run.store.links.get(keys);
