@@ -11,6 +11,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { codeOf, GreppableError, messageOf } from '../model/errors.js';
+import { writeNewFolder } from './draft-folder.js';
 import type { Target, Write } from './target.js';
 
 const UNFINISHED = /^\.greppable-[0-9a-f]+\.tmp$/;
@@ -22,6 +23,9 @@ const REMEDIES: Record<string, string> = {
   EACCES: 'Permission is denied. Let this user write there, or choose another --out',
   EPERM: 'Permission is denied. Let this user write there, or choose another --out',
 };
+
+/** For each folder that has been looked at, whether it is one. */
+type Folders = Map<string, boolean>;
 
 const folderOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf('/')));
 const stampOf = (stats: Stats | undefined): string | null =>
@@ -46,6 +50,10 @@ export class DirectoryTarget implements Target {
     return path === '' ? this.label : `${this.label}/${path}`;
   }
 
+  private temporaryIn(folder: string): string {
+    return `${this.locate(folder)}/${this.temporaryName}`;
+  }
+
   async stamps(paths: readonly string[]): Promise<(string | null)[]> {
     return paths.map((path) => this.explained(path, () => stampOf(inspect(this.locate(path)))));
   }
@@ -58,11 +66,44 @@ export class DirectoryTarget implements Target {
   }
 
   async write(files: readonly Write[]): Promise<(string | null)[]> {
-    const folders = new Map<string, boolean>();
-    return files.map((file) => this.explained(file.path, () => this.writeOne(file, folders)));
+    const written = new Set<Write>();
+    const folders: Folders = new Map();
+    for (const [folder, inside] of this.byMissingFolder(files, folders)) {
+      const below = inside.map(({ path, content }) => ({ path: path.slice(folder.length + 1), content }));
+      const draft = this.temporaryIn(folderOf(folder));
+      if (!this.explained(folder, () => writeNewFolder(this.locate(folder), draft, below))) continue;
+      for (const file of inside) written.add(file);
+    }
+    return files.map((file) =>
+      this.explained(file.path, () =>
+        written.has(file) ? stampOf(inspect(this.locate(file.path))) : this.writeOne(file, folders),
+      ),
+    );
   }
 
-  private writeOne({ path, content, replaces }: Write, folders: Map<string, boolean>): string | null {
+  /** The files that lie below a folder that does not exist, by the highest such folder. */
+  private byMissingFolder(files: readonly Write[], known: Folders): Map<string, Write[]> {
+    const missing = new Map<string, Write[]>();
+    for (const file of files) {
+      const { path } = file;
+      this.explained(path, () => {
+        this.makeFolder('', known);
+        for (let end = path.indexOf('/'); end >= 0; end = path.indexOf('/', end + 1)) {
+          const folder = path.slice(0, end);
+          if (!known.has(folder) && !missing.has(folder)) {
+            const present = inspect(this.locate(folder));
+            if (present) known.set(folder, present.isDirectory());
+            else missing.set(folder, []);
+          }
+          missing.get(folder)?.push(file);
+          if (!known.get(folder)) return;
+        }
+      });
+    }
+    return missing;
+  }
+
+  private writeOne({ path, content, replaces }: Write, folders: Folders): string | null {
     const folder = folderOf(path);
     if (!this.makeFolder(folder, folders)) return null;
     const location = this.locate(path);
@@ -71,7 +112,7 @@ export class DirectoryTarget implements Target {
       return present !== undefined && (present.isDirectory() || stampOf(present) !== replaces);
     };
 
-    const temporary = `${this.locate(folder)}/${this.temporaryName}`;
+    const temporary = this.temporaryIn(folder);
     try {
       writeFileSync(temporary, content, { flag: 'wx' });
       // Only now, so that a worker that stalls after looking has a temporary file, whose removal fences it.
@@ -88,7 +129,7 @@ export class DirectoryTarget implements Target {
   }
 
   /** False when a file or link is in the way. */
-  private makeFolder(folder: string, known: Map<string, boolean>): boolean {
+  private makeFolder(folder: string, known: Folders): boolean {
     let usable = known.get(folder);
     if (usable !== undefined) return usable;
     const location = this.locate(folder);
@@ -140,10 +181,14 @@ export class DirectoryTarget implements Target {
 
   async discardUnfinished(paths: readonly string[]): Promise<void> {
     if (!inspect(this.label)) return;
-    for (const folder of new Set(paths.map(folderOf))) {
+    const folders = new Set(paths.map(folderOf));
+    // The draft of a new folder lies further up. A set also visits what is added to it.
+    for (const folder of folders) folders.add(folderOf(folder));
+    for (const folder of folders) {
       this.explained(folder, () => {
         const names = this.isFolder(folder) ? readdirSync(this.locate(folder)) : [];
-        for (const name of names) if (UNFINISHED.test(name)) rmSync(`${this.locate(folder)}/${name}`);
+        for (const name of names)
+          if (UNFINISHED.test(name)) rmSync(`${this.locate(folder)}/${name}`, { recursive: true });
         this.removeIfEmpty(folder);
       });
     }
