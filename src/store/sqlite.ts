@@ -1,6 +1,7 @@
 import { closeSync, openSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import type { SqliteDatabase, SqliteStatement } from 'kysely';
+import { codeOf } from '../model/errors.js';
 import { Db } from './db.js';
 import { Kysely, SqliteDialect } from './kysely.js';
 import { migrate } from './migrations.js';
@@ -8,6 +9,7 @@ import { Store } from './store.js';
 import type { Tables } from './tables.js';
 
 export const IN_MEMORY = ':memory:';
+const LOCK_WAIT_MS = 30_000;
 const STATEMENTS_KEPT = 300;
 
 /** Builds rows from arrays, which takes half the time that the driver needs to build objects. */
@@ -32,6 +34,30 @@ function withFastRows(statement: Sqlite.Statement<[readonly unknown[]]>): Sqlite
   };
 }
 
+/**
+ * Takes the write lock at once: a transaction that read first could not wait for the second thread's commit, only fail.
+ * It waits in short tries, because in one long wait SQLite sleeps up to 100 ms between looks.
+ */
+function beginning(database: Sqlite.Database): SqliteStatement {
+  const statement = database.prepare('begin immediate');
+  const run = (): Sqlite.RunResult => {
+    const deadline = performance.now() + LOCK_WAIT_MS;
+    database.pragma('busy_timeout = 1');
+    try {
+      for (;;) {
+        try {
+          return statement.run();
+        } catch (error) {
+          if (!codeOf(error)?.startsWith('SQLITE_BUSY') || performance.now() > deadline) throw error;
+        }
+      }
+    } finally {
+      database.pragma(`busy_timeout = ${LOCK_WAIT_MS}`);
+    }
+  };
+  return { reader: false, run, all: () => [], iterate: () => [].values() };
+}
+
 /** Kysely prepares every statement anew, which would be most of the cost of a small query. */
 function reusingStatements(database: Sqlite.Database): SqliteDatabase {
   const statements = new Map<string, SqliteStatement>();
@@ -43,8 +69,7 @@ function reusingStatements(database: Sqlite.Database): SqliteDatabase {
     prepare(text) {
       const known = statements.get(text);
       if (known) return known;
-      // A transaction that read first could not wait for the second thread's commit, only fail.
-      const statement = withFastRows(database.prepare(text === 'begin' ? 'begin immediate' : text));
+      const statement = text === 'begin' ? beginning(database) : withFastRows(database.prepare(text));
       if (statements.size >= STATEMENTS_KEPT) statements.clear();
       statements.set(text, statement);
       return statement;
@@ -63,7 +88,7 @@ export function createPrivately(path: string): void {
 
 export async function openSqliteStore(path: string): Promise<Store> {
   if (path !== IN_MEMORY) createPrivately(path);
-  const database = new Sqlite(path, { timeout: 30_000 });
+  const database = new Sqlite(path, { timeout: LOCK_WAIT_MS });
   try {
     // Counts only for a new file. Larger pages take fewer calls to read and write.
     database.pragma('page_size = 16384');

@@ -1,4 +1,6 @@
 import type { SourceSettings } from '../config/load.js';
+import type { OpenInput } from '../input/open.js';
+import type { DiskFile } from '../input/walk.js';
 import type { Batch, KeyValues, Skipped } from '../model/connector.js';
 import { sha256 } from '../model/digest.js';
 import { GreppableError, messageOf } from '../model/errors.js';
@@ -22,8 +24,10 @@ export interface PullOptions {
   allowDeletes: boolean;
   now: Date;
   secrets: KeyValues<string>;
-  /** Offered a changed export, by its size. Gives a report if it had the source read elsewhere. */
-  handOver?: (bytes: number) => Promise<SourceReport | undefined>;
+  /** Offered a changed export, once it has a fingerprint. Gives a report if it had the source read elsewhere. */
+  handOver?: (input: OpenInput) => Promise<SourceReport | undefined>;
+  /** The files of an export that was handed over, which saves listing them again. */
+  listing?: DiskFile[] | undefined;
 }
 
 /** The export that a source last read whole. Its problems are told again for as long as it stays the same. */
@@ -97,7 +101,8 @@ class Pull {
     const { name, connector } = source;
     if (!connector.readExport) throw new GreppableError(`it reads no exports: ${routesTo(source)}.`);
     const encoding = options.encoding ?? source.encoding;
-    const opened = typeof from === 'string' ? await openSourceInput(run, source, from, encoding) : undefined;
+    const opened =
+      typeof from === 'string' ? await openSourceInput(run, source, from, encoding, options.listing) : undefined;
     try {
       const input = opened ?? (from as Input);
       // An empty folder is more often an unmounted disk than a wish to delete everything.
@@ -114,7 +119,7 @@ class Pull {
         for (const problem of last.problems) this.problem(problem);
         return;
       }
-      this.handedOver = opened && (await options.handOver?.(opened.size?.() ?? 0));
+      this.handedOver = opened && (await options.handOver?.(opened));
       if (this.handedOver) return;
       await exports.remove([name]);
       await this.consume(connector.readExport({ ...sourceContext(run, source, options.full), input, prune }), prune);

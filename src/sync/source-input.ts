@@ -1,6 +1,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { isUrl, type SourceSettings } from '../config/load.js';
 import { type OpenInput, openInput } from '../input/open.js';
+import type { DiskFile } from '../input/walk.js';
 import { withPeers } from './peers.js';
 import type { Run } from './run.js';
 
@@ -9,6 +10,7 @@ export async function openSourceInput(
   source: SourceSettings,
   path: string,
   encoding: string | undefined,
+  listing?: DiskFile[],
 ): Promise<OpenInput> {
   const { limits, output, env } = run.config;
   if (isUrl(path)) {
@@ -19,6 +21,7 @@ export async function openSourceInput(
   return openInput(path, {
     encoding,
     limits,
+    listing,
     isLive: source.connector.readsFolder,
     isOutput: (location) => location === tree,
     onLink: (location) =>

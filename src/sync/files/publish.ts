@@ -129,7 +129,7 @@ export async function publishParts(
   }
 
   const batch = randomUUID();
-  if (stale.length > 0) await journal(run.store).set(batch, stale.map(intentOf));
+  if (stale.length > 0) await run.store.transaction((store) => journal(store).set(batch, stale.map(intentOf)));
   const stamps = await writeAll(run, stale, ({ path }) => {
     const row = known.get(path);
     return row && !row.theirs ? row.stamp : null;

@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import type { SourceSettings } from '../../config/load.js';
+import type { OpenInput } from '../../input/open.js';
 import { MEGABYTE } from '../../model/limits.js';
 import { type PullOptions, pullSource } from '../pull.js';
 import type { SourceReport } from '../report.js';
@@ -21,14 +22,16 @@ export function sharingPull(run: Run): (source: SourceSettings, options: PullOpt
     const movable = hasSecondThread(run) && isBuiltIn(source.connector) && !source.connector.readsFolder;
     const { secrets: _secrets, ...plain } = options;
 
-    async function handOver(bytes: number): Promise<SourceReport | undefined> {
+    async function handOver(input: OpenInput): Promise<SourceReport | undefined> {
+      const bytes = input.size?.() ?? 0;
       sizes.push(bytes);
       // By then the other sources have measured theirs.
       await setImmediate();
       const [largest = 0, second = 0] = sizes.toSorted((a, b) => b - a);
       if (taken || bytes < largest || second < SHARE_FROM) return undefined;
       taken = true;
-      return (await inSecondThread(run, { source: source.name, options: plain })).source;
+      return (await inSecondThread(run, { source: source.name, options: { ...plain, listing: input.listing?.() } }))
+        .source;
     }
 
     return withTunedEngine(() => pullSource(run, source, movable ? { ...options, handOver } : options));

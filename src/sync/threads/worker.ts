@@ -1,14 +1,16 @@
 import { on } from 'node:events';
+import { join } from 'node:path';
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import type { SourceSettings } from '../../config/load.js';
 import { codeOf } from '../../model/errors.js';
+import { startCheckpointer } from '../../store/checkpointer.js';
 import { Stage } from '../../store/queue.js';
 import { linker } from '../link-step.js';
 import { pullSource } from '../pull.js';
 import { assembleBatch, renderer } from '../render-step.js';
 import type { SourceReport } from '../report.js';
 import { createRun, type Run } from '../run.js';
-import { openTarget, type State, withState } from '../state.js';
+import { openTarget, STATE_FILE, type State, withState } from '../state.js';
 import { claimBatches, type Work } from './batches.js';
 import { type Job, type Message, type Order, type Outcome, type Setup, wholeConfig } from './job.js';
 
@@ -43,9 +45,14 @@ async function perform({ store, secrets }: State, job: Job): Promise<Outcome> {
 const orders = on(port, 'message') as AsyncIterable<[Order]>;
 
 async function serve(state: State): Promise<void> {
-  for await (const [order] of orders) {
-    if (order === 'stop') return;
-    tell({ type: 'done', outcome: await perform(state, order) });
+  const endCheckpointer = startCheckpointer(join(config.state, STATE_FILE));
+  try {
+    for await (const [order] of orders) {
+      if (order === 'stop') return;
+      tell({ type: 'done', outcome: await perform(state, order) });
+    }
+  } finally {
+    await endCheckpointer();
   }
 }
 
