@@ -9,8 +9,8 @@ import { Catalog, type Folder } from './export-catalog.js';
 import { failureOf, readItems } from './export-json.js';
 import { listedPeople } from './people.js';
 
-/** Every commit rewrites the index pages of each channel in it, and an export has no cursor that needs frequent ones. */
-const MESSAGES_A_BATCH = 3000;
+/** Each commit rewrites some index pages, but a longer one keeps the other sources waiting. */
+const MESSAGES_A_BATCH = 1500;
 
 interface Tally extends Folder {
   /** Why it is left out, if it is. */

@@ -74,7 +74,8 @@ export function openInput(path: string, options: OpenOptions): OpenInput {
     async fingerprint() {
       const hash = createHash('sha256').update(resolve(path));
       size = 0;
-      for (const file of isFolder ? (options.listing ?? walkAndKeep()) : onDisk()) {
+      // Awaiting each file lets the other sources measure their exports during a long walk.
+      for await (const file of isFolder ? (options.listing ?? walkAndKeep()) : onDisk()) {
         hash.update(`\0${file.path}\0${file.stamp}`);
         size += file.size;
       }

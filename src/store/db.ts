@@ -6,8 +6,12 @@ export type Engine = 'sqlite' | 'postgres';
 
 const ROWS_A_STATEMENT = 200;
 
-/** Runs a query without waiting, and gives its rows. */
-export type ReadAtOnce = <Row>(text: string, parameters: readonly string[]) => Row[];
+/** Reading without waiting. */
+export interface AtOnce {
+  read<Row>(text: string, parameters: readonly string[]): Row[];
+  /** Reads inside `work` share one snapshot, which saves each of them taking a lock. */
+  together<T>(work: () => T): T;
+}
 
 /** A connection or transaction, with the few statements that differ between engines or must be fast. */
 export class Db {
@@ -15,13 +19,13 @@ export class Db {
     readonly query: Kysely<Tables>,
     readonly engine: Engine,
     /** Only SQLite can. */
-    readonly readAtOnce: ReadAtOnce | null = null,
+    readonly atOnce: AtOnce | null = null,
     /** An SQLite file outside any transaction, where a second connection sees the same. */
     readonly shareable = false,
   ) {}
 
   within(transaction: Kysely<Tables>): Db {
-    return new Db(transaction, this.engine, this.readAtOnce);
+    return new Db(transaction, this.engine, this.atOnce);
   }
 
   /** `column in (values)` with one parameter, so that it has no size limit and is prepared once. */

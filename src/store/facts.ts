@@ -1,10 +1,10 @@
-import type { Db, ReadAtOnce } from './db.js';
+import type { AtOnce, Db } from './db.js';
 import { sql } from './kysely.js';
 import type { Tables } from './tables.js';
 
 export type FactRow = Tables['facts'];
 
-export function valuesAtOnce(read: ReadAtOnce, term: string): string[] {
+export function valuesAtOnce({ read }: AtOnce, term: string): string[] {
   return read<FactRow>('select distinct value from facts where term = ? order by value', [term]).map(
     (row) => row.value,
   );

@@ -2,7 +2,7 @@ import type { Expression, SqlBool } from 'kysely';
 import type { Selection } from '../model/connector.js';
 import { filedAt, keyOf, wholeOf } from '../model/keys.js';
 import type { Kind, SourceRecord, Stored } from '../model/records.js';
-import { type Db, pages, type ReadAtOnce } from './db.js';
+import { type AtOnce, type Db, pages } from './db.js';
 import { sql } from './kysely.js';
 import { type RecordRow, RecordState } from './tables.js';
 
@@ -37,7 +37,7 @@ export function parseRecord<K extends Kind = Kind>({ source, data }: Pick<Record
 
 const LIVE_RECORD = `select source, data from records where key = ? and state = ${RecordState.live}`;
 
-export function recordAtOnce(read: ReadAtOnce, key: string): Stored | undefined {
+export function recordAtOnce({ read }: AtOnce, key: string): Stored | undefined {
   const row = read<RecordRow>(LIVE_RECORD, [key])[0];
   return row && parseRecord(row);
 }

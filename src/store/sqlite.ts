@@ -2,7 +2,7 @@ import { closeSync, openSync } from 'node:fs';
 import Sqlite from 'better-sqlite3';
 import type { SqliteDatabase, SqliteStatement } from 'kysely';
 import { codeOf } from '../model/errors.js';
-import { Db } from './db.js';
+import { type AtOnce, Db } from './db.js';
 import { Kysely, SqliteDialect } from './kysely.js';
 import { migrate } from './migrations.js';
 import { Store } from './store.js';
@@ -12,9 +12,17 @@ export const IN_MEMORY = ':memory:';
 const LOCK_WAIT_MS = 30_000;
 const STATEMENTS_KEPT = 300;
 
-/** Builds rows from arrays, which takes half the time that the driver needs to build objects. */
-function withFastRows(statement: Sqlite.Statement<[readonly unknown[]]>): SqliteStatement {
-  if (!statement.reader) return statement;
+function writing(run: SqliteStatement['run']): SqliteStatement {
+  return { reader: false, run, all: () => [], iterate: () => [].values() };
+}
+
+/**
+ * Spreads the parameters and builds rows from arrays, since the driver is slow to read an array and twice as slow to
+ * build an object.
+ */
+function quickened(statement: Sqlite.Statement): SqliteStatement {
+  const run: SqliteStatement['run'] = (parameters) => statement.run(...parameters);
+  if (!statement.reader) return writing(run);
   const names = statement
     .raw()
     .columns()
@@ -26,8 +34,8 @@ function withFastRows(statement: Sqlite.Statement<[readonly unknown[]]>): Sqlite
   };
   return {
     reader: true,
-    run: (parameters) => statement.run(parameters),
-    all: (parameters) => statement.all(parameters).map(rowOf),
+    run,
+    all: (parameters) => statement.all(...parameters).map(rowOf),
     *iterate(parameters) {
       for (const values of statement.iterate(parameters)) yield rowOf(values);
     },
@@ -55,7 +63,7 @@ function beginning(database: Sqlite.Database): SqliteStatement {
       database.pragma(`busy_timeout = ${LOCK_WAIT_MS}`);
     }
   };
-  return { reader: false, run, all: () => [], iterate: () => [].values() };
+  return writing(run);
 }
 
 /** Kysely prepares every statement anew, which would be most of the cost of a small query. */
@@ -69,7 +77,7 @@ function reusingStatements(database: Sqlite.Database): SqliteDatabase {
     prepare(text) {
       const known = statements.get(text);
       if (known) return known;
-      const statement = text === 'begin' ? beginning(database) : withFastRows(database.prepare(text));
+      const statement = text === 'begin' ? beginning(database) : quickened(database.prepare(text));
       if (statements.size >= STATEMENTS_KEPT) statements.clear();
       statements.set(text, statement);
       return statement;
@@ -102,12 +110,12 @@ export async function openSqliteStore(path: string): Promise<Store> {
     database.pragma('cache_size = -16000');
     database.pragma('wal_autocheckpoint = 8000');
     const reusing = reusingStatements(database);
-    const db = new Db(
-      new Kysely<Tables>({ dialect: new SqliteDialect({ database: reusing }) }),
-      'sqlite',
-      <Row>(text: string, parameters: readonly string[]) => reusing.prepare(text).all(parameters) as Row[],
-      path !== IN_MEMORY,
-    );
+    const atOnce: AtOnce = {
+      read: <Row>(text: string, parameters: readonly string[]) => reusing.prepare(text).all(parameters) as Row[],
+      together: (work) => database.transaction(work)(),
+    };
+    const query = new Kysely<Tables>({ dialect: new SqliteDialect({ database: reusing }) });
+    const db = new Db(query, 'sqlite', atOnce, path !== IN_MEMORY);
     await migrate(db, path);
     return new Store(db);
   } catch (error) {

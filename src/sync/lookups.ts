@@ -73,9 +73,9 @@ export class Lookups {
   private readonly facts: Answers<readonly string[]>;
 
   constructor(private readonly store: Store) {
-    const read = store.db.readAtOnce;
-    this.records = new Answers(read && ((key) => recordAtOnce(read, key) ?? null));
-    this.facts = new Answers<readonly string[]>(read && ((term) => valuesAtOnce(read, term)));
+    const { atOnce } = store.db;
+    this.records = new Answers(atOnce && ((key) => recordAtOnce(atOnce, key) ?? null));
+    this.facts = new Answers<readonly string[]>(atOnce && ((term) => valuesAtOnce(atOnce, term)));
   }
 
   /** Fetches in one go the records that will probably be asked for. */
@@ -89,18 +89,20 @@ export class Lookups {
   async resolve<Item, T>(items: readonly Item[], work: (item: Item, attempt: Attempt) => T): Promise<Resolved<T>[]> {
     const { records, facts } = this;
     const results: Resolved<T>[] = [];
-    for (let waiting = [...items.keys()]; waiting.length > 0; ) {
-      waiting = waiting.filter((index) => {
-        const directory = new Asking(records, facts);
-        const warnings: string[] = [];
-        const value = work(items[index] as Item, {
-          directory,
-          warn: (message) => warnings.push(message),
-          missed: () => directory.missed,
-        });
-        if (!directory.missed) results[index] = { value, terms: directory.terms, warnings };
-        return directory.missed;
+    const misses = (index: number): boolean => {
+      const directory = new Asking(records, facts);
+      const warnings: string[] = [];
+      const value = work(items[index] as Item, {
+        directory,
+        warn: (message) => warnings.push(message),
+        missed: () => directory.missed,
       });
+      if (!directory.missed) results[index] = { value, terms: directory.terms, warnings };
+      return directory.missed;
+    };
+    for (let waiting = [...items.keys()]; waiting.length > 0; ) {
+      const round = (): number[] => waiting.filter(misses);
+      waiting = this.store.db.atOnce?.together(round) ?? round();
       await this.fetchMissed();
     }
     for (const { known } of [records, facts]) if (known.size > KEPT) known.clear();

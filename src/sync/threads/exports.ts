@@ -7,7 +7,7 @@ import type { SourceReport } from '../report.js';
 import type { Run } from '../run.js';
 import { withTunedEngine } from './engine.js';
 import { isBuiltIn } from './job.js';
-import { hasSecondThread, inSecondThread } from './second-thread.js';
+import { hasSecondThread, inSecondThread, wakeSecondThread } from './second-thread.js';
 
 /** With less to read on either side, starting a thread costs more than it saves. */
 const SHARE_FROM = 4 * MEGABYTE;
@@ -24,11 +24,11 @@ export function sharingPull(run: Run): (source: SourceSettings, options: PullOpt
 
     async function handOver(input: OpenInput): Promise<SourceReport | undefined> {
       const bytes = input.size?.() ?? 0;
-      sizes.push(bytes);
+      if (bytes < SHARE_FROM) return undefined;
+      if (sizes.push(bytes) === 2) wakeSecondThread(run);
       // By then the other sources have measured theirs.
       await setImmediate();
-      const [largest = 0, second = 0] = sizes.toSorted((a, b) => b - a);
-      if (taken || bytes < largest || second < SHARE_FROM) return undefined;
+      if (taken || sizes.length < 2 || bytes < Math.max(...sizes)) return undefined;
       taken = true;
       return (await inSecondThread(run, { source: source.name, options: { ...plain, listing: input.listing?.() } }))
         .source;

@@ -91,11 +91,16 @@ export async function keepingSecondThread<T>(run: Run, work: () => Promise<T>): 
   }
 }
 
-export function inSecondThread(run: Run, job: Job): Promise<Outcome> {
+/** Starts the kept thread ahead of its first job, since it takes a while to load. */
+export function wakeSecondThread(run: Run): SecondThread | undefined {
   const place = kept.get(run);
-  if (!place) return keepingSecondThread(run, () => inSecondThread(run, job));
+  if (!place) return undefined;
   run.signal.throwIfAborted();
   // One that died on a source, as when it runs out of memory, fails only that source.
   if (!place.thread || place.thread.hasEnded) place.thread = new SecondThread(run);
-  return place.thread.perform(job);
+  return place.thread;
+}
+
+export function inSecondThread(run: Run, job: Job): Promise<Outcome> {
+  return wakeSecondThread(run)?.perform(job) ?? keepingSecondThread(run, () => inSecondThread(run, job));
 }
