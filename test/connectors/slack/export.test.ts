@@ -1,6 +1,8 @@
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { Catalog } from '../../../connectors/slack/export-catalog.js';
 import { slack } from '../../../connectors/slack/index.js';
+import { memoryInput } from '../../../src/input/open.js';
 import { readExport } from '../../support/export.js';
 import { tempDir, writeFiles, zipOf } from '../../support/files.js';
 
@@ -36,6 +38,21 @@ const texts = (result) =>
 const sorted = ({ records }) => records.toSorted((a, b) => (a.id < b.id ? -1 : 1));
 
 describe('the forms of a Slack export', () => {
+  it('gives every day file once and a channel its days in order, past the number that are sorted together', async () => {
+    const channels = [
+      { id: 'C2', name: 'alpha' },
+      { id: 'C1', name: 'beta' },
+    ];
+    const days = (name) => Array.from({ length: 11_000 }, (_, day) => `${name}/${10_000 + day}.json`);
+    const files = [...days('alpha'), ...days('beta')].map((path) => [path, '[]']);
+    const input = memoryInput('slack', new Map([...files, ['channels.json', JSON.stringify(channels)]]));
+    const paths = [];
+    for await (const { file } of (await Catalog.read(input, new AbortController().signal)).dayFiles())
+      paths.push(file.path);
+    expect(paths[0]).toBe('beta/10000.json');
+    for (const { name } of channels) expect(paths.filter((path) => path.startsWith(name))).toEqual(days(name));
+  });
+
   it('gives the same records as a folder, a zip in any order, or inside another folder', async () => {
     const plain = await read(EXPORT);
     expect(texts(plain)).toEqual(['reply', 'root', 'sales']);
