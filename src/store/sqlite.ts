@@ -108,7 +108,7 @@ export async function openSqliteStore(path: string): Promise<Store> {
     // What one statement would have to undo is small, and on disk was a third of all that a sync wrote.
     database.pragma('temp_store = MEMORY');
     database.pragma('cache_size = -16000');
-    database.pragma('wal_autocheckpoint = 8000');
+    database.pragma('wal_autocheckpoint = 12000');
     const reusing = reusingStatements(database);
     const atOnce: AtOnce = {
       read: <Row>(text: string, parameters: readonly string[]) => reusing.prepare(text).all(parameters) as Row[],

@@ -14,6 +14,9 @@ export interface Sharing {
   shareFrom: number;
 }
 
+/** A batch is this many slices, and fewer towards the end, so that neither thread is left alone with a long one. */
+const SLICES = 5;
+
 /**
  * Works on batches until none is left. The threads start at opposite ends of the queue, which is sorted by type, so
  * that each compiles the code for only some types. When one thread fails, the other claims no more.
@@ -23,14 +26,18 @@ export async function claimBatches(
   { stage, size, starts, claimed }: Batches,
   from: 'front' | 'back',
   work: Work,
-  onBatch?: (claimed: number) => void,
+  onBatch?: (tasksClaimed: number) => void,
 ): Promise<void> {
   try {
-    for (const start of from === 'front' ? starts : starts.toReversed()) {
-      const count = Atomics.add(claimed, 0, 1) + 1;
-      if (count > starts.length) return;
-      await work(await run.store.queue.next(stage, size, start));
-      onBatch?.(count);
+    for (let own = 0; ; ) {
+      const wanted = Math.min(SLICES, Math.ceil((starts.length + 1 - Atomics.load(claimed, 0)) / SLICES));
+      const before = Atomics.add(claimed, 0, wanted);
+      const slices = Math.min(wanted, starts.length - before);
+      if (slices <= 0) return;
+      const start = starts[from === 'front' ? own : starts.length - own - slices];
+      own += slices;
+      await work(await run.store.queue.next(stage, slices * size, start));
+      onBatch?.((before + slices) * size);
       await breathe(run);
     }
   } finally {
@@ -53,10 +60,10 @@ async function drainOnTwoCores(
   total: number,
   work: Work,
 ): Promise<void> {
-  const batches = await cutQueue(run, stage, size);
+  const batches = await cutQueue(run, stage, size / SLICES);
   const results = await Promise.allSettled([
     inSecondThread(run, { batches }),
-    claimBatches(run, batches, 'front', work, (claimed) => run.progress(step, Math.min(claimed * size, total), total)),
+    claimBatches(run, batches, 'front', work, (claimed) => run.progress(step, Math.min(claimed, total), total)),
   ]);
   for (const result of results) if (result.status === 'rejected') throw result.reason;
   run.progress(step, total, total);

@@ -37,13 +37,14 @@ export function wholeConfig(config: PlainConfig): Config {
   };
 }
 
-/** A stage's queue, cut into batches that either thread may claim. */
+/** A stage's queue, cut into slices that either thread may claim. */
 export interface Batches {
   stage: Stage;
+  /** The tasks in a slice. */
   size: number;
-  /** The task before each batch. */
+  /** The task before each slice. */
   starts: string[];
-  /** Shared: how many batches the two have claimed. */
+  /** Shared: how many slices the two have claimed. */
   claimed: Int32Array;
 }
 
