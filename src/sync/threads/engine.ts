@@ -17,7 +17,19 @@ const COMPILER: Setting[] = [
   ['max-inlined-bytecode-size-cumulative', 200, 920],
 ];
 
-const SETTINGS = process.versions.v8.startsWith('11.') ? [...HEAP, ...COMPILER] : HEAP;
+/**
+ * Node 24 lets each thread's young generation grow to four times Node 20's, which is 200 MB more for two threads. This
+ * stops the growth, and starts a new thread at Node 20's size.
+ */
+const YOUNG: Setting[] = [
+  ['semi-space-growth-factor', 1, 2],
+  ['min-semi-space-size', 16, 0],
+];
+
+/** By V8's major version, since flags come and go. */
+const BY_VERSION: Record<string, Setting[]> = { 11: COMPILER, 13: YOUNG };
+
+const SETTINGS = [...HEAP, ...(BY_VERSION[Number.parseInt(process.versions.v8, 10)] ?? [])];
 
 let users = 0;
 
