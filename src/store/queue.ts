@@ -31,28 +31,9 @@ export class Queue {
   }
 
   /** In order. Tasks stay queued until they are `done`. */
-  async next(stage: Stage, limit: number, after = ''): Promise<string[]> {
-    const rows = await this.db.query
-      .selectFrom('queue')
-      .select('task')
-      .where('stage', '=', stage)
-      .where('task', '>', after)
-      .orderBy('task')
-      .limit(limit)
-      .execute();
-    return rows.map((row) => row.task);
-  }
-
-  /** The task that is so many places after another. */
-  async ahead(stage: Stage, places: number, after: string): Promise<string | undefined> {
+  async next(stage: Stage, limit: number, after = '', skipping = 0): Promise<string[]> {
     const query = this.db.query.selectFrom('queue').select('task').where('stage', '=', stage).where('task', '>', after);
-    return (
-      await query
-        .orderBy('task')
-        .limit(1)
-        .offset(places - 1)
-        .executeTakeFirst()
-    )?.task;
+    return (await query.orderBy('task').limit(limit).offset(skipping).execute()).map((row) => row.task);
   }
 
   async done(stage: Stage, tasks: readonly string[]): Promise<void> {

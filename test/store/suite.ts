@@ -64,6 +64,7 @@ export function testStore(engine, open) {
       const property = fc.asyncProperty(texts, async (tasks) => {
         await store.queue.add(Stage.render, tasks);
         expect(await store.queue.next(Stage.render, 100)).toEqual(tasks.toSorted(byBytes));
+        expect(await store.queue.next(Stage.render, 2, '', 1)).toEqual(tasks.toSorted(byBytes).slice(1, 3));
         await store.queue.done(Stage.render, tasks);
         expect(await store.queue.size(Stage.render)).toBe(0);
       });

@@ -30,7 +30,8 @@ export async function claimBatches(
 ): Promise<void> {
   try {
     for (let own = 0; ; ) {
-      const wanted = Math.min(SLICES, Math.ceil((starts.length + 1 - Atomics.load(claimed, 0)) / SLICES));
+      const left = starts.length - Atomics.load(claimed, 0);
+      const wanted = Math.max(1, Math.min(SLICES, Math.floor(left / SLICES)));
       const before = Atomics.add(claimed, 0, wanted);
       const slices = Math.min(wanted, starts.length - before);
       if (slices <= 0) return;
@@ -45,11 +46,13 @@ export async function claimBatches(
   }
 }
 
-async function cutQueue({ store }: Run, stage: Stage, size: number): Promise<Batches> {
+/** Cuts a stage's queue for batches of about `batchSize` tasks. */
+export async function cutQueue({ store }: Run, stage: Stage, batchSize: number): Promise<Batches> {
+  const size = Math.ceil(batchSize / SLICES);
+  const lastOfSlice = async (after: string): Promise<string | undefined> =>
+    (await store.queue.next(stage, 1, after, size - 1))[0];
   const starts: string[] = [];
-  for (let start: string | undefined = ''; start !== undefined; start = await store.queue.ahead(stage, size, start)) {
-    starts.push(start);
-  }
+  for (let start: string | undefined = ''; start !== undefined; start = await lastOfSlice(start)) starts.push(start);
   return { stage, size, starts, claimed: new Int32Array(new SharedArrayBuffer(4)) };
 }
 
@@ -60,7 +63,7 @@ async function drainOnTwoCores(
   total: number,
   work: Work,
 ): Promise<void> {
-  const batches = await cutQueue(run, stage, size / SLICES);
+  const batches = await cutQueue(run, stage, size);
   const results = await Promise.allSettled([
     inSecondThread(run, { batches }),
     claimBatches(run, batches, 'front', work, (claimed) => run.progress(step, Math.min(claimed, total), total)),
