@@ -1,5 +1,6 @@
 import { type Dirent, readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { sep } from 'node:path';
+import { diskStamp } from '../model/digest.js';
 import { GreppableError, messageOf } from '../model/errors.js';
 import type { Limits } from '../model/limits.js';
 import { compareText } from '../model/order.js';
@@ -13,8 +14,8 @@ export interface DiskFile {
   stamp: string;
 }
 
-export function diskFile(path: string, location: string, { size, mtimeMs, ctimeMs }: Stats): DiskFile {
-  return { path, location, size, stamp: `${size}:${mtimeMs}:${ctimeMs}` };
+export function diskFile(path: string, location: string, stats: Stats): DiskFile {
+  return { path, location, size: stats.size, stamp: diskStamp(stats) };
 }
 
 export interface WalkOptions {

@@ -1,4 +1,5 @@
 import { hash } from 'node:crypto';
+import type { Stats } from 'node:fs';
 
 export function sha256(content: string | Uint8Array): string {
   return hash('sha256', content, 'hex');
@@ -8,3 +9,6 @@ export function sha256(content: string | Uint8Array): string {
 export function shortHash(text: string): string {
   return sha256(text).slice(0, 8);
 }
+
+/** Changes whenever a file on disk does, and costs no reading. */
+export const diskStamp = ({ size, mtimeMs, ctimeMs }: Stats): string => `${size}:${mtimeMs}:${ctimeMs}`;

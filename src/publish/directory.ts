@@ -10,6 +10,7 @@ import {
   type Stats,
   writeFileSync,
 } from 'node:fs';
+import { diskStamp } from '../model/digest.js';
 import { codeOf, GreppableError, messageOf } from '../model/errors.js';
 import { writeNewFolder } from './draft-folder.js';
 import type { Target, Write } from './target.js';
@@ -28,8 +29,7 @@ const REMEDIES: Record<string, string> = {
 type Folders = Map<string, boolean>;
 
 const folderOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf('/')));
-const stampOf = (stats: Stats | undefined): string | null =>
-  stats ? `${stats.size}:${stats.mtimeMs}:${stats.ctimeMs}` : null;
+const stampOf = (stats: Stats | undefined): string | null => (stats ? diskStamp(stats) : null);
 
 function inspect(location: string): Stats | undefined {
   try {
