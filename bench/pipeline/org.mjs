@@ -29,7 +29,8 @@ async function* measureSize(customers, { inputs, scratch, runs, plainUpTo }, fir
   const cwd = await exportsOf(customers, inputs);
   const label = `${count(customers)} customers`;
   const folder = (name, round) => join(scratch, `${name}-${customers}-${round}`);
-  const rounds = await repeat(customers > REPEATED_UP_TO ? 1 : runs, async (round) => {
+  const times = customers > REPEATED_UP_TO ? 1 : runs;
+  const rounds = await repeat(times, async (round) => {
     const tree = folder('tree', round);
     const first = await after(cwd, () => timedSync(['--out', tree], { cwd }));
     const copy = await after(tree, () => timed('cp', ['-r', tree, folder('copy', round)]));
@@ -61,12 +62,14 @@ async function* measureSize(customers, { inputs, scratch, runs, plainUpTo }, fir
   }
 
   if (customers > plainUpTo) return;
-  const args = ['--max-old-space-size=16000', here('plain.mjs'), folder('plain', 0)];
-  const script = await after(cwd, () => timedNode(args, { cwd }));
+  const scripts = await repeat(times, (round) =>
+    after(cwd, () => timedNode(['--max-old-space-size=16000', here('plain.mjs'), folder('plain', round)], { cwd })),
+  );
+  const script = secondsOf(scripts);
   // A baseline that did other work would be no baseline.
   if (customers <= REPEATED_UP_TO) await timed('diff', ['-rq', folder('copy', 0), folder('plain', 0)]);
-  const measured = `${time(first)} / ${time(script.seconds)} (its peak: ${count(script.megabytes)} MB)`;
-  yield row('first sync, against the plain script', measured, first / script.seconds, { must: 2, push: 1 });
+  const measured = `${time(first)} / ${time(script)} (its peak: ${count(scripts[0].megabytes)} MB)`;
+  yield row('first sync, against the plain script', measured, first / script, { must: 2, push: 1 });
 }
 
 export async function* org(options) {
