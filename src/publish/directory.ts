@@ -25,8 +25,7 @@ const REMEDIES: Record<string, string> = {
   EPERM: 'Permission is denied. Let this user write there, or choose another --out',
 };
 
-/** For each folder that has been looked at, whether it is one. */
-type Folders = Map<string, boolean>;
+type Stamps = Map<Write, string | null>;
 
 const folderOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf('/')));
 const stampOf = (stats: Stats | undefined): string | null => (stats ? diskStamp(stats) : null);
@@ -66,53 +65,50 @@ export class DirectoryTarget implements Target {
   }
 
   async write(files: readonly Write[]): Promise<(string | null)[]> {
-    const written = new Set<Write>();
-    const folders: Folders = new Map();
-    for (const [folder, inside] of this.byMissingFolder(files, folders)) {
-      const below = inside.map(({ path, content }) => ({ path: path.slice(folder.length + 1), content }));
-      const draft = this.temporaryIn(folderOf(folder));
-      if (!this.explained(folder, () => writeNewFolder(this.locate(folder), draft, below))) continue;
-      for (const file of inside) written.add(file);
-    }
-    return files.map((file) =>
-      this.explained(file.path, () =>
-        written.has(file) ? stampOf(inspect(this.locate(file.path))) : this.writeOne(file, folders),
-      ),
-    );
+    if (files.length > 0) this.explained('', () => mkdirSync(this.label, { recursive: true }));
+    const stamps: Stamps = new Map();
+    this.writeBelow('', files, stamps);
+    return files.map((file) => stamps.get(file) ?? null);
   }
 
-  /** The files that lie below a folder that does not exist, by the highest such folder. */
-  private byMissingFolder(files: readonly Write[], known: Folders): Map<string, Write[]> {
-    const missing = new Map<string, Write[]>();
+  /** Goes down from a folder that exists. Nothing is written where a file or link stands in a folder's place. */
+  private writeBelow(folder: string, files: readonly Write[], stamps: Stamps): void {
+    const subfolders = new Map<string, Write[]>();
     for (const file of files) {
       const { path } = file;
-      this.explained(path, () => {
-        this.makeFolder('', known);
-        for (let end = path.indexOf('/'); end >= 0; end = path.indexOf('/', end + 1)) {
-          const folder = path.slice(0, end);
-          if (!known.has(folder) && !missing.has(folder)) {
-            const present = inspect(this.locate(folder));
-            if (present) known.set(folder, present.isDirectory());
-            else missing.set(folder, []);
-          }
-          missing.get(folder)?.push(file);
-          if (!known.get(folder)) return;
-        }
-      });
+      const end = path.indexOf('/', folder.length + 1);
+      if (end < 0)
+        stamps.set(
+          file,
+          this.explained(path, () => this.writeOne(file)),
+        );
+      else if (!subfolders.get(path.slice(0, end))?.push(file)) subfolders.set(path.slice(0, end), [file]);
     }
-    return missing;
+    for (const [subfolder, inside] of subfolders) {
+      const goesOn = this.explained(subfolder, () => {
+        const present = inspect(this.locate(subfolder));
+        if (present) return present.isDirectory();
+        return !this.writeNew(subfolder, inside, stamps) && this.isFolder(subfolder);
+      });
+      if (goesOn) this.writeBelow(subfolder, inside, stamps);
+    }
   }
 
-  private writeOne({ path, content, replaces }: Write, folders: Folders): string | null {
-    const folder = folderOf(path);
-    if (!this.makeFolder(folder, folders)) return null;
+  /** Folders come to be only in this way, so a rename never meets, and replaces, an empty one of another writer. */
+  private writeNew(folder: string, files: readonly Write[], stamps: Stamps): boolean {
+    const written = writeNewFolder(this.label, folder, this.temporaryIn(folderOf(folder)), files);
+    for (const file of written ?? []) stamps.set(file, stampOf(inspect(this.locate(file.path))));
+    return written !== undefined;
+  }
+
+  private writeOne({ path, content, replaces }: Write): string | null {
     const location = this.locate(path);
     const isBlocked = (): boolean => {
       const present = inspect(location);
       return present !== undefined && (present.isDirectory() || stampOf(present) !== replaces);
     };
 
-    const temporary = this.temporaryIn(folder);
+    const temporary = this.temporaryIn(folderOf(path));
     try {
       writeFileSync(temporary, content, { flag: 'wx' });
       // Only now, so that a worker that stalls after looking has a temporary file, whose removal fences it.
@@ -126,23 +122,6 @@ export class DirectoryTarget implements Target {
       throw error;
     }
     return stampOf(inspect(location));
-  }
-
-  /** False when a file or link is in the way. */
-  private makeFolder(folder: string, known: Folders): boolean {
-    let usable = known.get(folder);
-    if (usable !== undefined) return usable;
-    const location = this.locate(folder);
-    if (folder === '') {
-      mkdirSync(location, { recursive: true });
-      usable = true;
-    } else if (this.makeFolder(folderOf(folder), known)) {
-      const present = inspect(location);
-      if (!present) mkdirSync(location, { recursive: true });
-      usable = !present || present.isDirectory();
-    }
-    known.set(folder, usable ?? false);
-    return usable ?? false;
   }
 
   private isFolder(folder: string): boolean {

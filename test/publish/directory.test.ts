@@ -1,10 +1,14 @@
-import { mkdirSync, readdirSync, statSync, symlinkSync } from 'node:fs';
+import { mkdirSync, readdirSync, renameSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { DirectoryTarget } from '../../src/publish/directory.js';
-import { writeNewFolder } from '../../src/publish/draft-folder.js';
 import { readTree, tempDir, writeFiles } from '../support/files.js';
+
+vi.mock('node:fs', async (original) => {
+  const fs = await original();
+  return { ...fs, renameSync: vi.fn(fs.renameSync) };
+});
 
 const everything = (dir) => readdirSync(dir, { recursive: true }).sort();
 const fresh = (path) => ({ path, content: `new ${path}`, replaces: null });
@@ -55,11 +59,38 @@ test('keeps an empty folder that is already there, since it may be mounted', asy
   expect(Object.keys(readTree(out))).toEqual(['acme/a', 'acme/tickets/b']);
 });
 
-test('gives up a draft when another writer has made the folder meanwhile', () => {
-  const out = writeFiles(tempDir(), { 'acme/theirs': 'theirs' });
-  expect(writeNewFolder(join(out, 'acme'), join(out, '.draft'), [fresh('tickets/ours')])).toBe(false);
-  expect(everything(out)).toEqual(['acme', 'acme/theirs']);
+/** Does something just before the first rename, as another writer might. */
+function beforeRenaming(action) {
+  vi.mocked(renameSync).mockImplementationOnce((from, to) => {
+    action(from);
+    renameSync(from, to);
+  });
+}
+
+test('writes into the folder that another writer has made meanwhile', async () => {
+  const out = tempDir();
+  beforeRenaming(() => writeFiles(out, { 'acme/theirs': 'theirs', 'acme/both': 'theirs' }));
+  const stamps = await new DirectoryTarget(out).write(['acme/tickets/ours', 'acme/both'].map(fresh));
+  expect(stamps).toEqual([expect.any(String), null]);
+  expect(readTree(out)).toEqual({
+    'acme/both': 'theirs',
+    'acme/theirs': 'theirs',
+    'acme/tickets/ours': 'new acme/tickets/ours',
+  });
 });
+
+test.each([[{}], [{ 'acme/newer': 'newer' }]])(
+  'a stalled writer whose draft was removed writes nothing, beside %j',
+  async (successors) => {
+    const out = tempDir();
+    beforeRenaming((draft) => {
+      rmSync(draft, { recursive: true });
+      writeFiles(out, successors);
+    });
+    await expect(new DirectoryTarget(out).write([fresh('acme/tickets/stale')])).rejects.toThrow('ENOENT');
+    expect(readTree(out)).toEqual(successors);
+  },
+);
 
 test('clears away the drafts of a killed run at every level, and the folders that this leaves empty', async () => {
   const out = writeFiles(tempDir(), {
