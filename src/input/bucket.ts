@@ -5,12 +5,11 @@ import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { GetObjectCommand } from '@aws-sdk/client-s3';
-import { GreppableError } from '../model/errors.js';
+import { GreppableError, isPassing } from '../model/errors.js';
 import type { InputFile } from '../model/input.js';
 import { MEGABYTE } from '../model/limits.js';
 import { byText } from '../model/order.js';
 import { Bucket, type BucketObject } from '../publish/bucket-client.js';
-import { BucketFault } from '../publish/bucket-fault.js';
 import { type InputOptions, inputFile, isClutter, overLimit } from './file.js';
 import type { OpenInput } from './open.js';
 import { Zip } from './zip.js';
@@ -56,15 +55,17 @@ export async function openBucketInput(url: string, options: BucketInputOptions):
   const objects = await listInput(bucket, url, options);
   const zips = new Map<string, Zip>();
   let scratch: string | undefined;
-  let outage: BucketFault | undefined;
+  let outage: GreppableError | undefined;
 
   async function* chunks({ key }: Listed): AsyncIterable<Uint8Array> {
+    // A reader that listed its files first would otherwise wait out the outage for each.
+    if (outage) throw outage;
     try {
       const { Body } = await bucket.client.send(new GetObjectCommand({ Bucket: bucket.name, Key: key }));
       yield* Body as AsyncIterable<Uint8Array>;
     } catch (error) {
       const fault = bucket.explain('read', key, error);
-      if (fault instanceof BucketFault && fault.passing) outage = fault;
+      if (isPassing(fault)) outage = fault;
       throw fault;
     }
   }

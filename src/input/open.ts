@@ -92,7 +92,7 @@ export function openInput(path: string, options: OpenOptions): OpenInput {
 
 type MemoryFiles = Iterable<readonly [path: string, content: string | Uint8Array]>;
 
-/** An export held in memory. A function is called for each pass, so a large export need not be held whole. */
+/** An export held in memory. A function is called for each pass. */
 export function memoryInput(
   label: string,
   contents: Record<string, string | Uint8Array> | Map<string, string | Uint8Array> | (() => MemoryFiles),

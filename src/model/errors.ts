@@ -19,3 +19,8 @@ export function codeOf(error: unknown): string | undefined {
   if (code === 'ENOENT' && (error as NodeJS.ErrnoException).syscall === 'mkdir') return 'EROFS';
   return typeof code === 'string' ? code : undefined;
 }
+
+/** Whether the fault is a service's, such as a bucket's outage, so that a later attempt may do better. */
+export function isPassing(error: unknown): boolean {
+  return error instanceof GreppableError && 'passing' in error && error.passing === true;
+}

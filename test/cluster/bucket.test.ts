@@ -163,6 +163,19 @@ describe('a bucket as input', () => {
     expect((await readBucket(output))['documents/extracted/a.txt']).toContain('thirty days');
   });
 
+  it('stops reading an unpacked Slack export at an outage, and finishes it afterwards', async () => {
+    const from = newPrefix();
+    const day = (n) => [`general/2024-01-${n}.json`, `[{ "ts": "17053000${n}.000100", "text": "Day ${n}" }]`];
+    const days = Object.fromEntries([10, 11, 12, 13].map(day));
+    await upload(from, { 'channels.json': '[{ "id": "C1", "name": "general" }]', ...days });
+    const options = { cwd: tempDir(), source: 'slack', from };
+
+    proxy.before = ({ url }) => (url.includes('/2024-01-') ? 'refuse' : undefined);
+    expect((await sync({ ...options, env: proxy.env })).sources[0].errors).toEqual([expect.stringContaining('01-10')]);
+    expect(proxy.requests.filter(({ url }) => /2024-01-1[1-3]/.test(url))).toEqual([]);
+    expect((await sync({ ...options, env: ENV })).sources[0]).toMatchObject({ changed: 4, errors: [] });
+  });
+
   it('names an export that is not there', async () => {
     const from = `${newPrefix()}/export.zip`;
     const { sources } = await sync({ cwd: tempDir(), source: 'slack', from, env: ENV });
