@@ -19,8 +19,10 @@ function checkpoint(mode: 'NOOP' | 'PASSIVE' | 'RESTART'): { log: number; checkp
 try {
   while (Atomics.wait(stopped, 0, 0, LOOK_EVERY_MS) === 'timed-out') {
     const { log, checkpointed } = checkpoint('NOOP');
+    if (log - checkpointed < COPY_PAGES) continue;
+    const copied = checkpoint('PASSIVE').checkpointed;
     // A long read, such as a backup, keeps a checkpoint from getting that far.
-    if (log - checkpointed < COPY_PAGES || checkpoint('PASSIVE').checkpointed < log || log < RESTART_PAGES) continue;
+    if (copied < log || log < RESTART_PAGES) continue;
     // Catches up with what was written meanwhile, since the last step holds the writers up.
     checkpoint('PASSIVE');
     checkpoint('RESTART');

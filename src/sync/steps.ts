@@ -15,7 +15,7 @@ import type { PullOptions } from './pull.js';
 import { assembleChanged, renderChanged } from './render-step.js';
 import type { Run } from './run.js';
 import { sharingPull } from './threads/exports.js';
-import { keepingSecondThread } from './threads/second-thread.js';
+import { endSecondThread, keepingSecondThread } from './threads/second-thread.js';
 
 export interface SourceJob {
   source: SourceSettings;
@@ -57,6 +57,8 @@ export async function link(run: Run): Promise<void> {
 export async function finish(run: Run): Promise<void> {
   const { report, store } = run;
   await assembleChanged(run);
+  // Its checkpoints would keep `clearLeftovers` from emptying the state's log.
+  await endSecondThread(run);
   await followMoves(run);
   await removeOrphans(run);
   await clearLeftovers(run);

@@ -1,9 +1,10 @@
 import { rmSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { sync } from '../../src/index.js';
 import { memoryInput } from '../../src/input/open.js';
+import { Store } from '../../src/store/store.js';
 import { syncInMemory } from '../../src/sync/memory.js';
 import { readTree, tempDir, writeFiles } from '../support/files.js';
 import { TICKETS, ticketExport } from '../support/tickets.js';
@@ -54,6 +55,21 @@ describe.skipIf(availableParallelism() < 2)('a large queue, shared with a second
 
     await sync();
     expect(readTree(tree)).toEqual(await onOneThread(ticketExport()));
+  }, 120_000);
+
+  test('has ended its thread by the time that erased data is cleared from the state', async () => {
+    const { threads, sync } = workspace();
+    await sync();
+    const { transaction } = Store.prototype;
+    let threadsAtClearing;
+    const spy = vi.spyOn(Store.prototype, 'transaction').mockImplementation(function (work) {
+      if (new Error().stack.includes('clearLeftovers')) threadsAtClearing = threads.map(({ threadId }) => threadId);
+      return transaction.call(this, work);
+    });
+    onTestFinished(() => spy.mockRestore());
+    const exclude = { customers: ['001000000000001'] };
+    expect((await sync({ config: { ...config, timezone: 'UTC', exclude } })).ok).toBe(true);
+    expect(threadsAtClearing).toEqual([-1, -1]);
   }, 120_000);
 
   test('reports what either thread found in its way, and a rehearsal starts none', async () => {

@@ -23,7 +23,7 @@ const SLICES = 5;
  */
 export async function claimBatches(
   run: Run,
-  { stage, size, starts, claimed }: Batches,
+  { stage, sliceSize, starts, claimed }: Batches,
   from: 'front' | 'back',
   work: Work,
   onBatch?: (tasksClaimed: number) => void,
@@ -37,8 +37,8 @@ export async function claimBatches(
       if (slices <= 0) return;
       const start = starts[from === 'front' ? own : starts.length - own - slices];
       own += slices;
-      await work(await run.store.queue.next(stage, slices * size, start));
-      onBatch?.((before + slices) * size);
+      await work(await run.store.queue.next(stage, slices * sliceSize, start));
+      onBatch?.((before + slices) * sliceSize);
       await breathe(run);
     }
   } finally {
@@ -48,12 +48,12 @@ export async function claimBatches(
 
 /** Cuts a stage's queue for batches of about `batchSize` tasks. */
 export async function cutQueue({ store }: Run, stage: Stage, batchSize: number): Promise<Batches> {
-  const size = Math.ceil(batchSize / SLICES);
+  const sliceSize = Math.ceil(batchSize / SLICES);
   const lastOfSlice = async (after: string): Promise<string | undefined> =>
-    (await store.queue.next(stage, 1, after, size - 1))[0];
+    (await store.queue.next(stage, 1, after, sliceSize - 1))[0];
   const starts: string[] = [];
   for (let start: string | undefined = ''; start !== undefined; start = await lastOfSlice(start)) starts.push(start);
-  return { stage, size, starts, claimed: new Int32Array(new SharedArrayBuffer(4)) };
+  return { stage, sliceSize, starts, claimed: new Int32Array(new SharedArrayBuffer(4)) };
 }
 
 async function drainOnTwoCores(

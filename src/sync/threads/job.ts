@@ -40,8 +40,7 @@ export function wholeConfig(config: PlainConfig): Config {
 /** A stage's queue, cut into slices that either thread may claim. */
 export interface Batches {
   stage: Stage;
-  /** The tasks in a slice. */
-  size: number;
+  sliceSize: number;
   /** The task before each slice. */
   starts: string[];
   /** Shared: how many slices the two have claimed. */
