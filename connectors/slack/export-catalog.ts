@@ -16,7 +16,8 @@ const CHANNEL_LISTS: ReadonlyMap<string, Partial<WireChannel>> = new Map([
 const USER_LIST = /^(?:org_)?users\.json$/;
 const NOT_MESSAGES =
   /^(?:integration_logs|canvases|canvas_in_the_conversation|lists|file_conversations|huddle_transcripts|content_flags|teams|usergroups)\.json$/;
-const FILES_SORTED = 20_000;
+/** Each costs about 2 KB while it waits. */
+const FILES_SORTED = 5000;
 const DAY = /^\d{4}-\d\d-\d\d/;
 
 const folderKey = (name: string): string => name.normalize('NFC').toLowerCase();

@@ -20,16 +20,21 @@ interface Tally extends Folder {
   damaged: boolean;
 }
 
-export async function* readExport(context: ExportContext<SlackConfig>): AsyncGenerator<Batch> {
-  const { input, limits, signal, prune } = context;
-  const choice = new ChannelChoice(context.config);
-  const catalog = await Catalog.read(input, signal);
+/** Gives the ids of the listed people. A generator of its own, so that their records are not held to the end. */
+function* announce(catalog: Catalog, choice: ChannelChoice): Generator<Batch, Set<string>> {
   const people = catalog.userLists.flatMap(listedPeople);
   const chosen = [...catalog.channels.values()].filter((channel) => !choice.refusal(channel));
   yield catalog.problems;
   yield* inBatches([...people, ...chosen.map(toChannel)]);
+  return new Set(people.map(({ id }) => id));
+}
 
-  const listed = new Set(people.map(({ id }) => id));
+export async function* readExport(context: ExportContext<SlackConfig>): AsyncGenerator<Batch> {
+  const { input, limits, signal, prune } = context;
+  const choice = new ChannelChoice(context.config);
+  const catalog = await Catalog.read(input, signal);
+  const listed = yield* announce(catalog, choice);
+
   const tallies = new Map<string, Tally>();
   let collector = new Collector(limits, listed);
   const flush = (): Batch => {

@@ -42,12 +42,12 @@ export function openInput(path: string, options: OpenOptions): OpenInput {
   let size = 0;
 
   function* walkAndKeep(): Iterable<DiskFile> {
-    const kept: DiskFile[] = [];
+    let kept: DiskFile[] | undefined = options.isLive ? undefined : [];
     for (const file of walk(path, options)) {
-      if (kept.length < LISTING_KEPT) kept.push(file);
+      if (kept?.push(file) === LISTING_KEPT) kept = undefined;
       yield file;
     }
-    listing = kept.length < LISTING_KEPT && !options.isLive ? kept : undefined;
+    listing = kept;
   }
   const onDisk = (): Iterable<DiskFile> => listing ?? walkAndKeep();
 

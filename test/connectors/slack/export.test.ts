@@ -43,7 +43,7 @@ describe('the forms of a Slack export', () => {
       { id: 'C2', name: 'alpha' },
       { id: 'C1', name: 'beta' },
     ];
-    const days = (name) => Array.from({ length: 11_000 }, (_, day) => `${name}/${10_000 + day}.json`);
+    const days = (name) => Array.from({ length: 3000 }, (_, day) => `${name}/${10_000 + day}.json`);
     const files = [...days('alpha'), ...days('beta')].map((path) => [path, '[]']);
     const input = memoryInput('slack', new Map([...files, ['channels.json', JSON.stringify(channels)]]));
     const paths = [];
