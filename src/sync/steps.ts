@@ -14,6 +14,7 @@ import { applySettings, findInputFolders } from './prepare.js';
 import type { PullOptions } from './pull.js';
 import { assembleChanged, renderChanged } from './render-step.js';
 import type { Run } from './run.js';
+import { withTunedEngine } from './threads/engine.js';
 import { sharingPull } from './threads/exports.js';
 import { endSecondThread, keepingSecondThread } from './threads/second-thread.js';
 
@@ -69,9 +70,11 @@ export async function finish(run: Run): Promise<void> {
 
 /** Does all queued work, whichever run queued it. */
 export function updateTree(run: Run): Promise<void> {
-  return keepingSecondThread(run, async () => {
+  const steps = async (): Promise<void> => {
     await link(run);
     await renderChanged(run);
     await finish(run);
-  });
+  };
+  // Tuned between the steps too: a young generation that has grown there stays large.
+  return keepingSecondThread(run, () => withTunedEngine(steps));
 }

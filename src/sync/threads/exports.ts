@@ -30,8 +30,8 @@ export function sharingPull(run: Run): (source: SourceSettings, options: PullOpt
       await setImmediate();
       if (taken || sizes.length < 2 || bytes < Math.max(...sizes)) return undefined;
       taken = true;
-      return (await inSecondThread(run, { source: source.name, options: { ...plain, listing: input.listing?.() } }))
-        .source;
+      const job = { source: source.name, options: { ...plain, listing: input.listing?.() } };
+      return (await inSecondThread(run, job)).source;
     }
 
     return withTunedEngine(() => pullSource(run, source, movable ? { ...options, handOver } : options));
