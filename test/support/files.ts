@@ -29,11 +29,18 @@ export function writeFiles(dir, files) {
   return dir;
 }
 
+/** Not `recursive`, which follows links on Node 24. */
+function filesBelow(dir) {
+  return readdirSync(dir, { withFileTypes: true }).flatMap((entry) => {
+    const path = join(dir, entry.name);
+    return entry.isDirectory() ? filesBelow(path) : entry.isFile() ? [path] : [];
+  });
+}
+
 /** `{ path: text }` for every file below a folder. Binary files come as base64. */
 export function readTree(dir) {
-  const paths = readdirSync(dir, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile())
-    .map((entry) => relative(dir, join(entry.parentPath, entry.name)))
+  const paths = filesBelow(dir)
+    .map((path) => relative(dir, path))
     .sort();
   return Object.fromEntries(
     paths.map((path) => [path, readFileSync(join(dir, path), /\.(pdf|sqlite)$/i.test(path) ? 'base64' : 'utf8')]),
