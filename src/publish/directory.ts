@@ -77,12 +77,13 @@ export class DirectoryTarget implements Target {
     for (const file of files) {
       const { path } = file;
       const end = path.indexOf('/', folder.length + 1);
-      if (end < 0)
-        stamps.set(
-          file,
-          this.explained(path, () => this.writeOne(file)),
-        );
-      else if (!subfolders.get(path.slice(0, end))?.push(file)) subfolders.set(path.slice(0, end), [file]);
+      if (end < 0) this.explained(path, () => stamps.set(file, this.writeOne(file)));
+      else {
+        const subfolder = path.slice(0, end);
+        const inside = subfolders.get(subfolder) ?? [];
+        inside.push(file);
+        subfolders.set(subfolder, inside);
+      }
     }
     for (const [subfolder, inside] of subfolders) {
       const goesOn = this.explained(subfolder, () => {
