@@ -90,18 +90,14 @@ export function openInput(path: string, options: OpenOptions): OpenInput {
   };
 }
 
-type MemoryFiles = Iterable<readonly [path: string, content: string | Uint8Array]>;
-
-/** An export held in memory. A function is called for each pass. */
+/** An export held in memory. */
 export function memoryInput(
   label: string,
-  contents: Record<string, string | Uint8Array> | Map<string, string | Uint8Array> | (() => MemoryFiles),
+  contents: Record<string, string | Uint8Array> | Map<string, string | Uint8Array>,
 ): Input {
   const options = { limits: Limits.parse({}) };
-  const list = (): MemoryFiles => {
-    if (typeof contents === 'function') return contents();
-    return (contents instanceof Map ? [...contents] : Object.entries(contents)).sort(byText(([path]) => path));
-  };
+  const list = (): [path: string, content: string | Uint8Array][] =>
+    (contents instanceof Map ? [...contents] : Object.entries(contents)).sort(byText(([path]) => path));
   return {
     label,
     async *files() {
