@@ -21,7 +21,7 @@ interface Tally extends Folder {
 }
 
 /** Gives the ids of the listed people. A generator of its own, so that their records are not held to the end. */
-function* announce(catalog: Catalog, choice: ChannelChoice): Generator<Batch, Set<string>> {
+function* listedRecords(catalog: Catalog, choice: ChannelChoice): Generator<Batch, Set<string>> {
   const people = catalog.userLists.flatMap(listedPeople);
   const chosen = [...catalog.channels.values()].filter((channel) => !choice.refusal(channel));
   yield catalog.problems;
@@ -33,7 +33,7 @@ export async function* readExport(context: ExportContext<SlackConfig>): AsyncGen
   const { input, limits, signal, prune } = context;
   const choice = new ChannelChoice(context.config);
   const catalog = await Catalog.read(input, signal);
-  const listed = yield* announce(catalog, choice);
+  const listed = yield* listedRecords(catalog, choice);
 
   const tallies = new Map<string, Tally>();
   let collector = new Collector(limits, listed);

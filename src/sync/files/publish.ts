@@ -129,6 +129,7 @@ export async function publishParts(
   }
 
   const batch = randomUUID();
+  // One statement, but only a transaction waits for the write lock in short tries.
   if (stale.length > 0) await run.store.transaction((store) => journal(store).set(batch, stale.map(intentOf)));
   const stamps = await writeAll(run, stale, ({ path }) => {
     const row = known.get(path);
